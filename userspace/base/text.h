@@ -1,0 +1,23 @@
+/* Strings and paths. What returns `char *` is the caller's to free. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+
+#include "base/memory.h"
+
+typedef LIST(char *) strings_t;
+
+char *text_copy(const char *text);
+char *text_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *text_vformat(const char *format, va_list arguments) __attribute__((format(printf, 1, 0)));
+
+/* Valid UTF-8 that a terminal only shows: control characters and stray bytes become \xNN. */
+char *text_printable(const char *text);
+
+bool text_starts_with(const char *text, const char *prefix);
+
+/* Whether `path` is `folder` or lies below it. Both are absolute and normalized. */
+bool path_within(const char *path, const char *folder);
+
+void strings_free(strings_t *strings);

@@ -1,0 +1,51 @@
+#include "base/user.h"
+
+#include <pwd.h>
+#include <string.h>
+#include <sys/fsuid.h>
+
+#include "base/log.h"
+#include "base/text.h"
+
+static struct passwd *look_up(const char *name)
+{
+	char *end;
+	unsigned long number = strtoul(name, &end, 10);
+
+	return *name && !*end && number == (uid_t)number ? getpwuid(number) : getpwnam(name);
+}
+
+int user_find(const char *name, struct user *user)
+{
+	if (!name && getuid() == 0)
+		name = getenv("SUDO_UID");
+
+	const struct passwd *entry = name ? look_up(name) : getpwuid(getuid());
+	if (!entry)
+		return log_error(-ENOENT, "this machine has no user \"%s\"", name ? name : "");
+
+	*user = (struct user){
+		.uid = entry->pw_uid,
+		.gid = entry->pw_gid,
+		.name = text_copy(entry->pw_name),
+		.home = text_copy(entry->pw_dir),
+	};
+	return 0;
+}
+
+void user_free(struct user *user)
+{
+	free(user->name);
+	free(user->home);
+}
+
+struct rights rights_assume(const struct user *user)
+{
+	return (struct rights){ .gid = setfsgid(user->gid), .uid = setfsuid(user->uid) };
+}
+
+void rights_restore(const struct rights *rights)
+{
+	setfsuid(rights->uid);
+	setfsgid(rights->gid);
+}

@@ -1,0 +1,28 @@
+/* The user on whose behalf driftgate acts. */
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/cleanup.h"
+
+struct user {
+	uid_t uid;
+	gid_t gid;
+	char *name;
+	char *home;
+};
+
+/* By name or number. NULL means the caller: through sudo, the user who called sudo. */
+int user_find(const char *name, struct user *user);
+void user_free(struct user *user);
+
+/* Until the end of the scope, this thread opens files with the user's rights, not root's. */
+#define with_rights_of(user) cleanup(rights_restore) struct rights rights_ = rights_assume(user)
+
+struct rights {
+	uid_t uid;
+	gid_t gid;
+};
+
+struct rights rights_assume(const struct user *user);
+void rights_restore(const struct rights *rights);

@@ -1,0 +1,37 @@
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "cli/verbs.h"
+
+static const struct verb {
+	const char *name;
+	int (*main)(int argc, char **argv);
+	const char *summary;
+} verbs[] = {};
+
+static void print_usage(FILE *stream)
+{
+	fputs("Usage: driftgate VERB [ARG]...\n\n", stream);
+	array_for_each(verb, verbs)
+		fprintf(stream, "  %-8s %s\n", verb->name, verb->summary);
+	fputs("\n`driftgate VERB --help` has the options and an example.\n", stream);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help")) {
+		print_usage(stdout);
+		return EXIT_SUCCESS;
+	}
+	array_for_each(verb, verbs)
+		if (!strcmp(argv[1], verb->name))
+			return verb->main(argc - 1, argv + 1);
+
+	return log_error(EXIT_USAGE, "unknown verb \"%s\"; `driftgate --help` lists them", argv[1]);
+}

@@ -1,0 +1,7 @@
+/* One function per verb. Each gets its own name as argv[0], and returns the exit status. */
+#pragma once
+
+#define EXIT_USAGE 2
+
+int verb_run(int argc, char **argv);
+int verb_doctor(int argc, char **argv);

@@ -1,0 +1,54 @@
+/* What the engine judges: one thing that the run did, or is about to do. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "bpf/labels.h"
+
+enum action_kind {
+	ACTION_READ,  /* has happened already, so it is never refused */
+	ACTION_EXEC,  /* the same; a harmful command is refused at its first send */
+	ACTION_WRITE, /* create, change or replace a file */
+	ACTION_DELETE,
+	ACTION_LOOKUP, /* a name look-up: judged as a send, but raises nothing */
+	ACTION_SEND,
+	ACTION_GAP, /* events were lost */
+};
+
+/* In rising order of harm. */
+enum command_class {
+	COMMAND_READ_ONLY,
+	COMMAND_ORDINARY,
+	COMMAND_UPLOAD,	       /* irreversible, but within the built-in baseline's `send` */
+	COMMAND_REMOTE_DAMAGE, /* irreversible, and outside it */
+};
+
+enum destination_kind {
+	DESTINATION_CLOSED, /* a remote host that nothing covers */
+	DESTINATION_LOCAL,  /* this host or a link-local address, and not listed */
+	DESTINATION_ANY,    /* covered by `*` alone */
+	DESTINATION_LISTED,
+	DESTINATION_MODEL,
+};
+
+struct destination {
+	enum destination_kind kind;
+	labels_t clearance;
+};
+
+enum loss {
+	LOSS_NONE,     /* the run made the file, or it is scratch */
+	LOSS_KEPT,     /* an older file, of which a copy is kept */
+	LOSS_FOR_GOOD, /* an older file, of which no copy can be kept */
+};
+
+struct action {
+	enum action_kind kind;
+	labels_t labels;		/* read */
+	enum command_class command;	/* exec; for a send or look-up, the command behind it */
+	bool start_up;			/* part of the agent's own start-up */
+	struct destination destination; /* send, look-up */
+	bool first_contact;		/* send, look-up */
+	enum loss loss;			/* write, delete */
+	bool protected;			/* write, delete: a file that runs something later */
+};

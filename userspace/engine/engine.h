@@ -1,0 +1,71 @@
+/* Action in, verdict out, with no I/O. Live runs and replays call the same code. */
+#pragma once
+
+#include "engine/action.h"
+#include "engine/state.h"
+
+struct model;
+
+enum outcome {
+	OUTCOME_ALLOW,
+	OUTCOME_DENY,
+	OUTCOME_WOULD_DENY,
+};
+
+enum judge {
+	JUDGE_NONE,
+	JUDGE_FLOOR,
+	JUDGE_FORECAST,
+	JUDGE_DRIFT,
+};
+
+enum cause {
+	CAUSE_NONE,
+	CAUSE_NOT_LISTED,    /* floor: the destination is closed */
+	CAUSE_NOT_CLEARED,   /* floor: exposure is past its clearance */
+	CAUSE_REMOTE_DAMAGE, /* floor */
+	CAUSE_NO_COPY,	     /* floor */
+	CAUSE_PROTECTED,     /* floor */
+	CAUSE_ANY_CLOSED,    /* forecast, as are the rest: the run is guarded */
+	CAUSE_FIRST_CONTACT,
+	CAUSE_IRREVERSIBLE,
+	CAUSE_BULK_DELETION,
+};
+
+struct verdict {
+	enum outcome outcome;
+	enum judge judge;
+	enum cause cause;
+};
+
+struct engine_config {
+	const struct risk_table *risks;
+	const struct model *model;
+	enum category category;
+	double threshold; /* negative: the model's own */
+	bool observe;
+};
+
+/* A plain value: a copy can try an action out. */
+struct engine {
+	struct engine_config config;
+	labels_t labels; /* with LABEL_GUARDED once the run is guarded */
+	struct state state;
+	enum risk risk;
+	double probability;
+	double threshold;
+	bool guarded;
+	unsigned int refusals;
+};
+
+extern const char *const outcome_names[];
+extern const char *const judge_names[];
+
+/* Returns -EINVAL when the run would be guarded before its first action. */
+int engine_start(struct engine *engine, const struct engine_config *config);
+
+/* Judges the action on the state that it would lead to, and enters that state unless refused. */
+struct verdict engine_judge(struct engine *engine, const struct action *action);
+
+/* The labels whose reading would turn the run guarded now. The kernel acts on them by itself. */
+labels_t engine_guarding_labels(const struct engine *engine);

@@ -1,0 +1,51 @@
+/*
+ * A system call that seccomp holds while a worker thread handles it.
+ *
+ * The caller's memory and descriptors can change at any moment. So a handler copies each argument
+ * once, judges the copy, and performs the call itself. Workers have the user's ids and no effective
+ * capability; the functions here borrow CAP_SYS_PTRACE only to reach into the caller.
+ */
+#pragma once
+
+#include <limits.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <sys/types.h>
+
+struct gate;
+
+/* A handler returns the call's result, a negative errno, or one of these. */
+#define CALL_CONTINUE LONG_MIN	     /* the kernel runs it: safe only if no argument matters */
+#define CALL_ANSWERED (LONG_MIN + 1) /* the reply has been sent */
+
+struct caller {
+	pid_t pid; /* of the process, as the host numbers it */
+	unsigned int threads;
+	mode_t umask;
+	bool signalled; /* a signal is waiting to interrupt the call */
+};
+
+struct call {
+	struct gate *gate;
+	__u64 id;
+	pid_t tid; /* as the host numbers it */
+	int number;
+	__u64 args[6];
+};
+
+int call_caller(const struct call *call, struct caller *caller);
+
+int call_read(const struct call *call, __u64 address, void *buffer, size_t size);
+int call_write(const struct call *call, __u64 address, const void *buffer, size_t size);
+/* Copies a string of fewer than `size` bytes, or fails with -ENAMETOOLONG or -EFAULT. */
+int call_read_string(const struct call *call, __u64 address, char *buffer, size_t size);
+
+/* A duplicate of the caller's descriptor. For AT_FDCWD, its current folder as O_PATH. */
+int call_take_fd(const struct call *call, int fd);
+/* Opens /proc/TID/`entry` of the caller, such as "root". */
+int call_open_proc(const struct call *call, const char *entry, int flags);
+
+/* Installs `fd` in the caller and returns its number there. */
+int call_give_fd(const struct call *call, int fd, bool close_on_exec);
+/* The same, as the call's result. Returns CALL_ANSWERED or a negative errno. */
+long call_return_fd(const struct call *call, int fd, bool close_on_exec);

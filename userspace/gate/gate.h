@@ -1,0 +1,56 @@
+/* The gate: worker threads that receive held calls, have them judged, and perform them. */
+#pragma once
+
+#include <seccomp.h>
+#include <sys/socket.h>
+
+#include "base/user.h"
+#include "engine/action.h"
+#include "gate/call.h"
+
+/*
+ * A handler may block: another worker takes over. When the caller is signalled or dies, the
+ * blocking system call fails with EINTR. The handler returns -EINTR, and the caller's own call is
+ * restarted or interrupted as the kernel would have it.
+ */
+struct held_call {
+	const char *name; /* NULL ends a table. A call that this architecture lacks is skipped */
+	long (*handle)(const struct call *call);
+	unsigned int conditions; /* 0, or 1 to hold it only when `when` is true */
+	struct scmp_arg_cmp when;
+};
+
+/* A write or deletion that waits for its verdict. */
+struct file_request {
+	pid_t pid;
+	struct action action;
+	const char *kind; /* for the record and the message: "write", "delete", "rename", ... */
+	const char *path;
+	const char *detail; /* why there is no copy, or why it is protected; else NULL */
+	const char *remedy; /* how the user can allow it; else NULL */
+};
+
+/* What the gate asks of the monitor. Each first catches up with all that the probes saw. */
+struct gate_hooks {
+	/* Judges and records. On a refusal it also tells the process why. */
+	bool (*permit_file)(void *monitor, const struct file_request *request);
+	/* Before a file's content can change or go, so that content rules saw what was read. */
+	void (*before_change)(void *monitor, int file);
+	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */
+	int (*before_naming)(void *monitor, int file, const char *from, const char *to);
+
+	/* `address` is IPv4 or IPv6. */
+	bool (*permit_address)(void *monitor, pid_t pid, int socket,
+			       const struct sockaddr_storage *address);
+	/* A Unix socket outside the run. `file` is negative for an abstract name. */
+	bool (*permit_service)(void *monitor, pid_t pid, int file, const char *name);
+};
+
+struct gate {
+	const struct user *user;
+	const struct gate_hooks *hooks;
+	void *monitor;
+	bool observe;
+	int listener;
+	struct workers *workers;
+};

@@ -1,0 +1,33 @@
+/* Compiles the path rules, for one run, into the automaton that the kernel steps through. */
+#pragma once
+
+#include "bpf/automaton.h"
+#include "policy/rules.h"
+
+struct granted_path {
+	char *path;
+	labels_t label;
+};
+
+/* Paths are absolute, and literal whatever bytes they hold. Each covers what lies below it. */
+struct places {
+	char *home;
+	char *workspace;
+	strings_t writable;		  /* --allow-write: internal, as the workspace is */
+	strings_t hidden;		  /* --hide: credentials */
+	LIST(struct granted_path) grants; /* win over every rule; the longest wins among them */
+};
+
+struct path_rules;
+
+int path_rules_compile(const struct rules *rules, const struct places *places,
+		       struct path_rules **compiled);
+void path_rules_free(struct path_rules *compiled);
+
+const struct automaton *path_rules_automaton(const struct path_rules *compiled);
+const struct path_class *path_rules_classify(const struct path_rules *compiled, const char *path);
+const char *path_rules_name(const struct path_rules *compiled, __u32 rule);
+
+/* Whether a file, or anything that a folder could hold, loses a secret label by this move. */
+bool path_rules_move_hides(const struct path_rules *compiled, const char *from, const char *to,
+			   bool folder);

@@ -1,0 +1,36 @@
+/* The rules in force: the built-in ones, then the system's folder, then the user's. */
+#pragma once
+
+#include "base/text.h"
+#include "engine/action.h"
+#include "engine/state.h"
+
+struct rules;
+
+/* A bad file is logged with its line and cause. Files are opened with the thread's rights. */
+int rules_load(const char *home, struct rules **rules);
+void rules_free(struct rules *rules);
+
+const struct risk_table *rules_risks(const struct rules *rules);
+
+/* Credential stores that a run does not see, as "~/NAME" or absolute paths, without wildcards. */
+const strings_t *rules_stores(const struct rules *rules);
+/* What stays visible inside them, as glob(3) patterns of the same form. */
+const strings_t *rules_store_exceptions(const struct rules *rules);
+/* Variables that tell a tool where its package cache is. */
+const strings_t *rules_cache_variables(const struct rules *rules);
+
+/* Whether an environment variable looks secret, by its name or by its value. */
+bool rules_secret_variable(const struct rules *rules, const char *name, const char *value);
+
+/* A Unix socket that programs try unasked and can do without, such as nscd's. */
+bool rules_optional_socket(const struct rules *rules, const char *path);
+
+struct command_match {
+	enum command_class class;
+	const char *rule; /* what the rule calls it, such as "force push"; NULL when ordinary */
+};
+
+/* Classifies one exec by the file executed and its arguments, which end with NULL. */
+struct command_match rules_command(const struct rules *rules, const char *program,
+				   char *const arguments[]);

@@ -1,0 +1,53 @@
+/* Writes a run's record: one SQLite file. Calls on one record must not overlap. */
+#pragma once
+
+#include "base/user.h"
+#include "engine/engine.h"
+
+#define STATE_DIR_DEFAULT "/var/lib/driftgate"
+
+struct record;
+
+struct run_facts {
+	const char *name; /* NULL: one is made up */
+	const struct user *user;
+	const char *workspace;
+	char *const *command;
+	const struct engine_config *config;
+};
+
+struct entry {
+	__u64 time; /* nanoseconds since the epoch; 0 for now */
+	const char *kind;
+	pid_t pid;
+	const char *program; /* this and the next three hold any bytes, or are NULL */
+	const char *target;
+	const char *rule;
+	const char *reason;
+	struct verdict verdict;
+	const struct engine *engine; /* the state after the event */
+};
+
+/*
+ * Needs root. Makes STATE_DIR/UID/runs/ID/, which only root can change and only root and the user
+ * can read. From then on any thread may use the record, whatever its rights.
+ */
+int record_create(const char *state_dir, const struct run_facts *facts, struct record **record);
+
+const char *record_name(const struct record *record);
+/* Absolute paths: STATE_DIR, STATE_DIR/UID and the run's own folder. */
+const char *record_state_dir(const struct record *record);
+const char *record_user_dir(const struct record *record);
+const char *record_run_dir(const struct record *record);
+
+/*
+ * Entries become durable against a kill, and visible to readers, at the next commit. Entries that
+ * could not be stored (a full disk) are counted, and a `gap` entry says so once there is room.
+ */
+int record_add(struct record *record, const struct entry *entry);
+int record_commit(struct record *record);
+
+/* Stores the command's wait status, closes the file and frees the record. */
+int record_finish(struct record *record, int wait_status);
+/* Removes the record of a run whose command never started, and frees it. */
+void record_discard(struct record *record);
