@@ -1,0 +1,102 @@
+#include "base/file.h"
+
+#include <limits.h>
+#include <linux/openat2.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+const char *fd_link_format(char buffer[32], int fd)
+{
+	snprintf(buffer, 32, "/proc/self/fd/%d", fd);
+	return buffer;
+}
+
+int file_status(int folder, const char *name, struct statx *status)
+{
+	return or_errno(statx(folder, name, AT_EMPTY_PATH | AT_SYMLINK_NOFOLLOW,
+			      STATX_BASIC_STATS | STATX_BTIME | STATX_MNT_ID, status));
+}
+
+bool file_same(const struct statx *one, const struct statx *other)
+{
+	return one->stx_ino == other->stx_ino && one->stx_dev_major == other->stx_dev_major &&
+	       one->stx_dev_minor == other->stx_dev_minor;
+}
+
+unsigned long file_system(int fd)
+{
+	struct statfs system;
+
+	return fstatfs(fd, &system) ? 0 : system.f_type;
+}
+
+int file_reopen(int fd, int flags)
+{
+	return or_errno(open(fd_link(fd), flags | O_CLOEXEC | O_NOCTTY, 0));
+}
+
+int file_find(int folder, const char *path, int flags, __u64 resolve)
+{
+	struct open_how how = { .flags = flags | O_PATH | O_CLOEXEC, .resolve = resolve };
+
+	return or_errno(syscall(SYS_openat2, folder, path, &how, sizeof(how)));
+}
+
+int file_find_plain(int root, const char *path)
+{
+	cleanup_fd int reached = -EBADF;
+
+	for (path += *path == '/'; strnlen(path, PATH_MAX) == PATH_MAX;) {
+		const char *cut = memrchr(path, '/', PATH_MAX);
+		if (!cut)
+			return -ENAMETOOLONG;
+
+		cleanup_free char *part = must(strndup(path, cut - path));
+		root = file_find(root, part, 0, RESOLVE_NO_SYMLINKS);
+		if (root < 0)
+			return root;
+		close_fd(&reached);
+		reached = root;
+		path = cut + 1;
+	}
+	return file_find(root, *path ? path : ".", O_NOFOLLOW, RESOLVE_NO_SYMLINKS);
+}
+
+ssize_t file_read_all(int fd, size_t limit, char **content)
+{
+	size_t capacity = 4096, length = 0;
+	cleanup_free char *buffer = must(malloc(capacity));
+
+	for (;;) {
+		ssize_t count = TEMP_FAILURE_RETRY(read(fd, buffer + length, capacity - length));
+		if (count < 0)
+			return -errno;
+		if (!count)
+			break;
+		length += count;
+		if (length > limit)
+			return -EFBIG;
+		if (length == capacity)
+			buffer = must(realloc(buffer, capacity *= 2));
+	}
+	buffer[length] = '\0';
+	*content = take_pointer(buffer);
+	return (ssize_t)length;
+}
+
+int file_write_all(int fd, const void *content, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t count =
+			TEMP_FAILURE_RETRY(write(fd, (const char *)content + done, size - done));
+		if (count < 0)
+			return -errno;
+		done += count;
+	}
+	return 0;
+}

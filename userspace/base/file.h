@@ -1,0 +1,29 @@
+/* Files that are known by a descriptor, which may be O_PATH. */
+#pragma once
+
+#include <fcntl.h>
+#include <linux/types.h>
+#include <stdbool.h>
+#include <sys/stat.h>
+#include <sys/types.h>
+
+/* A path that leads to exactly that file, even to a symbolic link. Lasts for the scope. */
+#define fd_link(fd) fd_link_format((char[32]){ 0 }, fd)
+const char *fd_link_format(char buffer[32], int fd);
+
+/* Follows no last link. `name` may be empty. Includes the birth time and the mount's id. */
+int file_status(int folder, const char *name, struct statx *status);
+bool file_same(const struct statx *one, const struct statx *other);
+
+/* The magic number of its file system, or 0. */
+unsigned long file_system(int fd);
+
+int file_reopen(int fd, int flags);
+/* openat2 with O_PATH. `resolve` holds RESOLVE_ flags. */
+int file_find(int folder, const char *path, int flags, __u64 resolve);
+/* O_PATH, below `root` and through no symbolic link. `path` may be longer than PATH_MAX. */
+int file_find_plain(int root, const char *path);
+
+/* Reads to the end and appends a NUL. Returns the length, or -EFBIG beyond `limit`. */
+ssize_t file_read_all(int fd, size_t limit, char **content);
+int file_write_all(int fd, const void *content, size_t size);
