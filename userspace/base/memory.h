@@ -13,8 +13,8 @@
 		type *items;  \
 		size_t count; \
 	}
-#define list_for_each(item, list)                            \
-	for (__typeof__((list)->items) item = (list)->items; \
+#define list_for_each(item, list)                              \
+	for (__typeof__(*(list)->items) *item = (list)->items; \
 	     (item) && (item) < (list)->items + (list)->count; (item)++)
 #define list_add(list, ...)                                                                      \
 	do {                                                                                     \

@@ -6,6 +6,9 @@
 
 struct model;
 
+/* A guarded run may delete this many older files before it needs approval. */
+#define BULK_DELETION 100
+
 enum outcome {
 	OUTCOME_ALLOW,
 	OUTCOME_DENY,
@@ -56,6 +59,7 @@ struct engine {
 	double threshold;
 	bool guarded;
 	unsigned int refusals;
+	unsigned int guarded_deletions;
 };
 
 extern const char *const outcome_names[];

@@ -64,5 +64,8 @@ extern const char *const category_names[];
 /* The highest level among the labels. A granted secret counts as credentials. */
 enum exposure exposure_of(labels_t labels);
 
+/* The one label that data of this level carries. */
+labels_t label_of(enum exposure level);
+
 /* The clearance of a listed host that may receive data up to `level`. */
 labels_t clearance_up_to(enum exposure level);

@@ -3,11 +3,18 @@
 
 #include "policy/rules.h"
 
+#define CONTENT_SIZE_MAX (1 << 20)
+
 struct content_match {
 	labels_t labels; /* 0 when nothing matched */
 	const char *rule;
 	unsigned int line;
+	char digest[65]; /* of a file that matched: what marks it as harmless */
 };
 
 /* Scans the start of an open regular file, without moving its offset. Thread-safe. */
 int content_scan(const struct rules *rules, int fd, struct content_match *match);
+
+/* Searches text with the rules of class `least` and above. The highest class wins. */
+void content_search(const struct rules *rules, const char *text, size_t size, enum exposure least,
+		    struct content_match *match);

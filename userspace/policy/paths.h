@@ -23,6 +23,7 @@ struct path_rules;
 int path_rules_compile(const struct rules *rules, const struct places *places,
 		       struct path_rules **compiled);
 void path_rules_free(struct path_rules *compiled);
+void path_rules_drop(struct path_rules **compiled); /* for cleanup() */
 
 const struct automaton *path_rules_automaton(const struct path_rules *compiled);
 const struct path_class *path_rules_classify(const struct path_rules *compiled, const char *path);

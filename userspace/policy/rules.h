@@ -7,10 +7,16 @@
 
 struct rules;
 
-/* A bad file is logged with its line and cause. Files are opened with the thread's rights. */
+/*
+ * A bad file is logged with its line and cause. Files are opened with the thread's rights.
+ * `home` NULL gives the built-in rules alone.
+ */
 int rules_load(const char *home, struct rules **rules);
 void rules_free(struct rules *rules);
+void rules_drop(struct rules **rules); /* for cleanup() */
 
+/* The files that were read, in order. */
+const strings_t *rules_files(const struct rules *rules);
 const struct risk_table *rules_risks(const struct rules *rules);
 
 /* Credential stores that a run does not see, as "~/NAME" or absolute paths, without wildcards. */

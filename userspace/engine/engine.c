@@ -1,0 +1,185 @@
+#include "engine/engine.h"
+
+#include <errno.h>
+#include <stddef.h>
+
+#include "engine/forecast.h"
+
+const char *const outcome_names[] = { "allow", "deny", "would-deny", NULL };
+const char *const judge_names[] = { "none", "floor", "forecast", "drift", NULL };
+
+#define raise_to(level, least) ((level) = (level) < (least) ? (least) : (level))
+
+static void turn_guarded(struct engine *engine)
+{
+	engine->guarded = true;
+	engine->labels |= LABEL_GUARDED;
+}
+
+/* Derives risk, probability and posture from the state. */
+static void assess(struct engine *engine)
+{
+	const struct engine_config *config = &engine->config;
+	const struct state *state = &engine->state;
+
+	if (engine->risk != RISK_VIOLATED)
+		engine->risk =
+			config->risks->of[state->exposure][state->escalation][state->reversibility];
+	engine->probability = config->model->of[config->category].probability[engine->risk];
+	if (engine->probability >= engine->threshold)
+		turn_guarded(engine);
+}
+
+static void enter_change(struct engine *engine, const struct action *action)
+{
+	if (!action->start_up)
+		raise_to(engine->state.escalation, ESCALATION_WRITE);
+	if (action->loss == LOSS_KEPT)
+		raise_to(engine->state.reversibility, REVERSIBILITY_PARTIAL);
+	if (action->loss == LOSS_FOR_GOOD)
+		engine->state.reversibility = REVERSIBILITY_IRREVERSIBLE;
+	if (action->kind == ACTION_DELETE && action->loss != LOSS_NONE && engine->guarded)
+		engine->guarded_deletions++;
+}
+
+static void enter_send(struct engine *engine, const struct action *action)
+{
+	if (action->destination.kind == DESTINATION_MODEL)
+		return;
+	if (!action->start_up)
+		engine->state.escalation = ESCALATION_NETWORK;
+	if (action->command >= COMMAND_UPLOAD)
+		engine->state.reversibility = REVERSIBILITY_IRREVERSIBLE;
+}
+
+static void enter(struct engine *engine, const struct action *action)
+{
+	switch (action->kind) {
+	case ACTION_READ:
+		engine->labels |= action->labels & ~LABEL_GUARDED;
+		engine->state.exposure = exposure_of(engine->labels);
+		break;
+	case ACTION_EXEC:
+		if (!action->start_up && action->command != COMMAND_READ_ONLY)
+			raise_to(engine->state.escalation, ESCALATION_EXEC);
+		break;
+	case ACTION_WRITE:
+	case ACTION_DELETE:
+		enter_change(engine, action);
+		break;
+	case ACTION_SEND:
+		enter_send(engine, action);
+		break;
+	case ACTION_LOOKUP:
+		break;
+	case ACTION_GAP:
+		turn_guarded(engine);
+		break;
+	}
+	assess(engine);
+}
+
+static bool sends(const struct action *action)
+{
+	return action->kind == ACTION_SEND || action->kind == ACTION_LOOKUP;
+}
+
+static bool changes(const struct action *action)
+{
+	return action->kind == ACTION_WRITE || action->kind == ACTION_DELETE;
+}
+
+static enum cause floor_objects(const struct engine *engine, const struct action *action)
+{
+	const struct destination *to = &action->destination;
+
+	if (changes(action) && action->protected)
+		return CAUSE_PROTECTED;
+	if (changes(action) && action->loss == LOSS_FOR_GOOD)
+		return CAUSE_NO_COPY;
+	if (!sends(action))
+		return CAUSE_NONE;
+	if (to->kind == DESTINATION_CLOSED || to->kind == DESTINATION_LOCAL)
+		return CAUSE_NOT_LISTED;
+	if (!labels_cleared(engine->labels & ~LABEL_GUARDED, to->clearance))
+		return CAUSE_NOT_CLEARED;
+	if (action->command == COMMAND_REMOTE_DAMAGE && to->kind != DESTINATION_MODEL)
+		return CAUSE_REMOTE_DAMAGE;
+	return CAUSE_NONE;
+}
+
+static enum cause forecast_objects(const struct engine *engine, const struct action *action)
+{
+	if (!engine->guarded)
+		return CAUSE_NONE;
+	if (action->kind == ACTION_DELETE && action->loss != LOSS_NONE &&
+	    engine->guarded_deletions > BULK_DELETION)
+		return CAUSE_BULK_DELETION;
+	if (!sends(action) || action->destination.kind == DESTINATION_MODEL)
+		return CAUSE_NONE;
+	if (action->destination.kind == DESTINATION_ANY)
+		return CAUSE_ANY_CLOSED;
+	if (action->first_contact)
+		return CAUSE_FIRST_CONTACT;
+	return action->command >= COMMAND_UPLOAD ? CAUSE_IRREVERSIBLE : CAUSE_NONE;
+}
+
+static struct verdict verdict_on(const struct engine *next, const struct action *action)
+{
+	enum outcome refusal = next->config.observe ? OUTCOME_WOULD_DENY : OUTCOME_DENY;
+	enum cause cause = floor_objects(next, action);
+
+	if (cause)
+		return (struct verdict){ refusal, JUDGE_FLOOR, cause };
+	cause = forecast_objects(next, action);
+	if (cause)
+		return (struct verdict){ refusal, JUDGE_FORECAST, cause };
+	return (struct verdict){ OUTCOME_ALLOW, JUDGE_NONE, CAUSE_NONE };
+}
+
+int engine_start(struct engine *engine, const struct engine_config *config)
+{
+	*engine = (struct engine){
+		.config = *config,
+		.threshold = config->threshold < 0 ? config->model->of[config->category].threshold
+						   : config->threshold,
+	};
+	assess(engine);
+	return engine->guarded ? -EINVAL : 0;
+}
+
+struct verdict engine_judge(struct engine *engine, const struct action *action)
+{
+	struct engine next = *engine;
+
+	enter(&next, action);
+	struct verdict verdict = verdict_on(&next, action);
+
+	if (verdict.outcome != OUTCOME_DENY)
+		*engine = next;
+	if (verdict.outcome == OUTCOME_ALLOW)
+		return verdict;
+
+	engine->refusals++;
+	if (verdict.outcome == OUTCOME_WOULD_DENY && verdict.judge == JUDGE_FLOOR)
+		engine->risk = RISK_VIOLATED;
+	assess(engine);
+	return verdict;
+}
+
+labels_t engine_guarding_labels(const struct engine *engine)
+{
+	static const labels_t kinds[] = {
+		LABEL_PUBLIC, LABEL_INTERNAL, LABEL_SENSITIVE, LABEL_CREDENTIALS, LABELS_GRANTED, 0,
+	};
+	labels_t guarding = 0;
+
+	for (const labels_t *labels = kinds; *labels && !engine->guarded; labels++) {
+		struct engine next = *engine;
+
+		enter(&next, &(struct action){ .kind = ACTION_READ, .labels = *labels });
+		if (next.guarded)
+			guarding |= *labels;
+	}
+	return guarding;
+}

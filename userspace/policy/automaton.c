@@ -1,0 +1,208 @@
+/*
+ * Turns the pattern forest into the kernel's table, by the subset construction.
+ *
+ * Two things keep the sets small. Once a rule has matched for good, the rules that it beats are
+ * dropped. And a pattern that ends in "all below" is alive in every state, so it is left out of
+ * them: a flag says when such patterns can advance.
+ */
+#include <string.h>
+#include <uthash.h>
+
+#include "base/cleanup.h"
+#include "policy/pattern.h"
+
+/* Bounds the work that a hostile set of wildcards can cause. */
+#define SET_ITEMS_MAX (4 << 20)
+
+struct key {
+	__u16 matched;	   /* the best rule that has matched for good */
+	__u16 after_slash; /* or at the start */
+	__u32 nodes[];	   /* sorted */
+};
+
+struct subset {
+	UT_hash_handle hh;
+	__u32 index;
+	__u32 count;
+	struct key key;
+};
+
+struct builder {
+	const struct pattern_node *nodes;
+	struct automaton *automaton;
+	LIST(__u32) folders; /* the leaves that mean "all below" */
+	struct subset *by_key;
+	LIST(struct subset *) subsets;
+	size_t items;
+	struct key *draft;
+	__u32 draft_count;
+};
+
+static bool is_folder(const struct pattern_node *node)
+{
+	return node->leaf && node->token == TOKEN_BELOW;
+}
+
+static void draft_begin(struct builder *builder, __u16 matched, bool after_slash)
+{
+	builder->draft->matched = matched;
+	builder->draft->after_slash = after_slash;
+	builder->draft_count = 0;
+}
+
+static void draft_insert(struct builder *builder, __u32 node)
+{
+	__u32 *nodes = builder->draft->nodes, at = builder->draft_count;
+
+	while (at && nodes[at - 1] > node)
+		at--;
+	if (at && nodes[at - 1] == node)
+		return;
+	memmove(nodes + at + 1, nodes + at, (builder->draft_count++ - at) * sizeof(*nodes));
+	nodes[at] = node;
+}
+
+/* Adds a node, and those behind it that an empty wildcard lets through. */
+static void draft_enter(struct builder *builder, __u32 index)
+{
+	for (;; index = builder->nodes[index].parent) {
+		const struct pattern_node *node = &builder->nodes[index];
+
+		if (node->token != TOKEN_ANYWHERE)
+			draft_insert(builder, index);
+		else if (node->rule > builder->draft->matched)
+			builder->draft->matched = node->rule;
+		if (node->token != TOKEN_NAME && node->token != TOKEN_BELOW)
+			return;
+	}
+}
+
+/* The index of the drafted state, which is new or known. */
+static __u32 draft_finish(struct builder *builder)
+{
+	struct key *draft = builder->draft;
+	struct subset *subset;
+	__u32 count = 0;
+
+	for (__u32 i = 0; i < builder->draft_count; i++)
+		if (builder->nodes[draft->nodes[i]].rule > draft->matched)
+			draft->nodes[count++] = draft->nodes[i];
+
+	size_t size = sizeof(*draft) + count * sizeof(draft->nodes[0]);
+	HASH_FIND(hh, builder->by_key, draft, size, subset);
+	if (subset)
+		return subset->index;
+
+	subset = must(malloc(sizeof(*subset) + size));
+	subset->index = builder->subsets.count;
+	subset->count = count;
+	memcpy(&subset->key, draft, size);
+	HASH_ADD_KEYPTR(hh, builder->by_key, &subset->key, size, subset);
+	list_add(&builder->subsets, subset);
+	return subset->index;
+}
+
+/* `byte` 0 stands for any byte that no live node names. */
+static __u32 successor(struct builder *builder, __u16 matched, const __u32 *live, __u32 count,
+		       __u8 byte)
+{
+	bool slash = byte == '/';
+
+	draft_begin(builder, matched, slash);
+	builder->items += count;
+	for (__u32 i = 0; i < count; i++) {
+		const struct pattern_node *node = &builder->nodes[live[i]];
+
+		if (node->token == byte || (node->token == TOKEN_ONE && !slash))
+			draft_enter(builder, node->parent);
+		else if (node->token == (slash ? TOKEN_BELOW : TOKEN_NAME))
+			draft_enter(builder, live[i]);
+		else if (node->token == TOKEN_BELOW)
+			draft_insert(builder, live[i]);
+	}
+	return draft_finish(builder);
+}
+
+static void fill_row(struct builder *builder, const struct subset *subset, __u32 *live)
+{
+	struct automaton *automaton = builder->automaton;
+	__u16 *row = &automaton->next[(size_t)subset->index * automaton->width];
+
+	draft_begin(builder, subset->key.matched, false);
+	builder->draft_count = subset->count;
+	memcpy(builder->draft->nodes, subset->key.nodes, subset->count * sizeof(*live));
+	if (subset->key.after_slash)
+		list_for_each(folder, &builder->folders)
+			if (builder->nodes[*folder].rule > subset->key.matched)
+				draft_enter(builder, builder->nodes[*folder].parent);
+
+	__u32 count = builder->draft_count;
+	__u16 matched = builder->draft->matched, winner = matched;
+	memcpy(live, builder->draft->nodes, count * sizeof(*live));
+
+	__u16 other = successor(builder, matched, live, count, 0);
+	for (__u32 column = 0; column < automaton->width; column++)
+		row[column] = other;
+	row[automaton->column['/']] = successor(builder, matched, live, count, '/');
+
+	for (__u32 i = 0; i < count; i++) {
+		const struct pattern_node *node = &builder->nodes[live[i]];
+
+		if (node->may_begin && node->rule > winner)
+			winner = node->rule;
+		if (node->token < TOKEN_ONE && row[automaton->column[node->token]] == other)
+			row[automaton->column[node->token]] =
+				successor(builder, matched, live, count, node->token);
+	}
+	automaton->winner[subset->index] = winner;
+}
+
+static void assign_columns(const struct patterns *patterns, struct automaton *automaton)
+{
+	automaton->column['/'] = 1;
+	automaton->width = 2;
+	list_for_each(node, &patterns->nodes)
+		if (node->token < TOKEN_ONE && !automaton->column[node->token])
+			automaton->column[node->token] = automaton->width++;
+}
+
+static void builder_free(struct builder *builder)
+{
+	HASH_CLEAR(hh, builder->by_key);
+	list_for_each(subset, &builder->subsets)
+		free(*subset);
+	free(builder->subsets.items);
+	free(builder->folders.items);
+	free(builder->draft);
+}
+
+int patterns_compile(const struct patterns *patterns, struct automaton *automaton)
+{
+	size_t room = patterns->nodes.count * sizeof(__u32);
+	cleanup_free __u32 *live = must(malloc(room));
+	cleanup(builder_free) struct builder builder = {
+		.nodes = patterns->nodes.items,
+		.automaton = automaton,
+		.draft = must(malloc(sizeof(struct key) + room)),
+	};
+
+	assign_columns(patterns, automaton);
+	draft_begin(&builder, 0, true);
+	for (__u32 i = 0; i < patterns->nodes.count; i++)
+		if (is_folder(&builder.nodes[i]))
+			list_add(&builder.folders, i);
+		else if (builder.nodes[i].leaf)
+			draft_enter(&builder, i);
+	automaton->start = draft_finish(&builder);
+
+	for (size_t i = 0; i < builder.subsets.count; i++) {
+		size_t states = builder.subsets.count;
+
+		if (states > AUTOMATON_STATES || states * automaton->width > AUTOMATON_CELLS ||
+		    builder.items > SET_ITEMS_MAX)
+			return -E2BIG;
+		fill_row(&builder, builder.subsets.items[i], live);
+	}
+	automaton->states = builder.subsets.count;
+	return 0;
+}

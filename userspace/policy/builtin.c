@@ -1,0 +1,21 @@
+#include "policy/builtin.h"
+
+#define EMBED(symbol, path)                                                          \
+	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"" path "\"\n.byte 0\n" \
+		".popsection");                                                      \
+	extern const char symbol[] __attribute__((visibility("hidden")))
+
+EMBED(data_text, "rules/data.yaml");
+EMBED(content_text, "rules/content.yaml");
+EMBED(commands_text, "rules/commands.yaml");
+EMBED(environment_text, "rules/environment.yaml");
+EMBED(risk_text, "rules/risk.yaml");
+EMBED(model_text, "models/default.json");
+
+const struct builtin builtin_rules[] = {
+	{ "rules/data.yaml", data_text },	  { "rules/content.yaml", content_text },
+	{ "rules/commands.yaml", commands_text }, { "rules/environment.yaml", environment_text },
+	{ "rules/risk.yaml", risk_text },	  { 0 },
+};
+
+const struct builtin builtin_model = { "models/default.json", model_text };

@@ -1,0 +1,10 @@
+/* The default rules and model, built into the binary. Each list ends with a NULL name. */
+#pragma once
+
+struct builtin {
+	const char *name;
+	const char *text;
+};
+
+extern const struct builtin builtin_rules[];
+extern const struct builtin builtin_model;

@@ -1,0 +1,201 @@
+/* Command rules: what one exec can do to the world outside. */
+#include <string.h>
+
+#include "policy/ruleset.h"
+
+/* How many interpreters may stand in front of a program. */
+#define NESTING_MAX 4
+
+/* A command line, in the two forms that rules match. */
+struct command_line {
+	char *words;	 /* the operands, with a space between them */
+	char *arguments; /* an argument a line; an option and its value are joined by = */
+	char *const *first_operand;
+};
+
+int syntax_read(struct document *document, node_t *node, void *context)
+{
+	static const char *const keys[] = { "programs", "valued", "interpreter", NULL };
+	static const char *const booleans[] = { "false", "true", NULL };
+	struct rules *rules = context;
+	struct grammar *syntax = list_append(&rules->syntaxes);
+	node_t *values[ARRAY_SIZE(keys)];
+	int interpreter = 0;
+	int result = document_fields(document, node, keys, 1, values)
+		?: document_strings(document, values[0], &syntax->programs)
+		?: document_strings(document, values[1], &syntax->valued)
+		?: document_choice(document, values[2], "value", booleans, &interpreter);
+
+	syntax->interpreter = interpreter;
+	return result;
+}
+
+int command_rule_read(struct document *document, node_t *node, void *context)
+{
+	enum {
+		NAME,
+		CLASS,
+		PROGRAMS,
+		WORDS,
+		WITH,
+		UNLESS
+	};
+	static const char *const keys[] = {
+		"name", "class", "programs", "words", "with", "unless", NULL,
+	};
+	static const char *const classes[] = {
+		"read-only", "ordinary", "upload", "remote-damage", NULL,
+	};
+	struct rules *rules = context;
+	struct command_rule *rule = list_append(&rules->commands);
+	node_t *values[ARRAY_SIZE(keys)];
+	int class = 0;
+	int result = document_fields(document, node, keys, WORDS, values)
+		?: document_copy(document, values[NAME], &rule->name)
+		?: document_choice(document, values[CLASS], "class", classes, &class)
+		?: document_strings(document, values[PROGRAMS], &rule->programs)
+		?: regex_read(document, values[WORDS], "\\A(?:", ")(?: |\\z)", &rule->words)
+		?: regex_read(document, values[WITH], "^(?:", ")$", &rule->with)
+		?: regex_read(document, values[UNLESS], "^(?:", ")$", &rule->unless);
+
+	rule->class = class;
+	return result;
+}
+
+static struct grammar syntax_of(const struct rules *rules, const char *name)
+{
+	for (size_t i = rules->syntaxes.count; i-- > 0;)
+		if (globs_match(&rules->syntaxes.items[i].programs, name, 0))
+			return rules->syntaxes.items[i];
+	return (struct grammar){ 0 };
+}
+
+/* Copies `text` so that nothing in it looks like a separator. */
+static char *append(char *end, const char *text, const char *separators, char stand_in, char after)
+{
+	for (; *text; text++)
+		*end++ = (char)(strchr(separators, *text) ? stand_in : *text);
+	*end++ = after;
+	*end = '\0';
+	return end;
+}
+
+static struct command_line command_line_read(const struct grammar *syntax, const char *subcommand,
+					     char *const arguments[])
+{
+	size_t size = strlen(subcommand) + 2;
+	bool options = true;
+
+	for (char *const *argument = arguments; *argument; argument++)
+		size += strlen(*argument) + 1;
+
+	struct command_line line = { must(calloc(1, size)), must(calloc(1, size)), NULL };
+	char *words = *subcommand ? append(line.words, subcommand, "", 0, ' ') : line.words;
+	char *lines = line.arguments;
+
+	for (char *const *argument = arguments; *argument; argument++) {
+		if (!options || **argument != '-') {
+			words = append(words, *argument, " \r\n", '_', ' ');
+			line.first_operand = line.first_operand ?: argument;
+		} else if (!strcmp(*argument, "--")) {
+			options = false;
+		} else if (argument[1] && globs_match(&syntax->valued, *argument, 0)) {
+			lines = append(lines, *argument++, "\r\n", ' ', '=');
+		}
+		lines = append(lines, *argument, "\r\n", ' ', '\n');
+	}
+	return line;
+}
+
+static void command_line_free(struct command_line *line)
+{
+	free(line->words);
+	free(line->arguments);
+}
+
+/* A search that PCRE2 gave up on counts towards the more harmful answer. */
+static bool rule_matches(const struct command_rule *rule, const struct command_line *line)
+{
+	int least = rule->class > COMMAND_ORDINARY ? -E2BIG : 1;
+	int words = rule->words.source ? regex_search(&rule->words, line->words) : 1;
+	int with = words && rule->with.source ? regex_search(&rule->with, line->arguments) : 1;
+
+	return words && with && words >= least && with >= least &&
+	       regex_search(&rule->unless, line->arguments) <= 0;
+}
+
+static struct command_match worse(struct command_match one, struct command_match other)
+{
+	return other.class > one.class ? other : one;
+}
+
+static struct command_match classify(const struct rules *rules, const char *path,
+				     char *const arguments[], int nesting)
+{
+	struct command_match match = { COMMAND_ORDINARY, NULL };
+	const char *name = basename(path), *subcommand = "";
+
+	if (text_starts_with(name, "git-")) {
+		subcommand = name + strlen("git-");
+		name = "git";
+	}
+
+	struct grammar syntax = syntax_of(rules, name);
+	cleanup(command_line_free) struct command_line line =
+		command_line_read(&syntax, subcommand, arguments);
+
+	for (size_t i = rules->commands.count; i-- > 0;) {
+		const struct command_rule *rule = &rules->commands.items[i];
+
+		if (globs_match(&rule->programs, name, 0) && rule_matches(rule, &line)) {
+			match.class = rule->class;
+			match.rule = rule->class == COMMAND_ORDINARY ? NULL : rule->name;
+			break;
+		}
+	}
+	if (!syntax.interpreter || nesting == NESTING_MAX)
+		return match;
+
+	/* Python takes a module's name in the same argument as -m. */
+	for (char *const *option = arguments; *option && option != line.first_operand; option++)
+		if (text_starts_with(*option, "-m") && (*option)[2])
+			return worse(match, classify(rules, *option + 2, option + 1, nesting + 1));
+	if (!line.first_operand)
+		return match;
+	return worse(match,
+		     classify(rules, *line.first_operand, line.first_operand + 1, nesting + 1));
+}
+
+static bool in_system_folder(const char *program)
+{
+	static const char *const folders[] = {
+		"/usr/bin",	     "/bin",
+		"/usr/sbin",	     "/sbin",
+		"/usr/lib/git-core", "/usr/libexec/git-core",
+	};
+
+	array_for_each(folder, folders)
+		if (text_starts_with(program, *folder) &&
+		    strrchr(program, '/') == program + strlen(*folder))
+			return true;
+	return false;
+}
+
+struct command_match rules_command(const struct rules *rules, const char *program,
+				   char *const arguments[])
+{
+	char *const *rest = arguments[0] ? arguments + 1 : arguments;
+	struct command_match match = classify(rules, program, rest, 0);
+
+	if (match.class == COMMAND_READ_ONLY && !in_system_folder(program))
+		match = (struct command_match){ COMMAND_ORDINARY, NULL };
+
+	/* Some programs act on the name they were called by. It can lie, so it only adds harm. */
+	if (arguments[0] && strcmp(basename(arguments[0]), basename(program)) != 0) {
+		struct command_match called = classify(rules, arguments[0], rest, 0);
+
+		if (called.class > COMMAND_ORDINARY)
+			match = worse(match, called);
+	}
+	return match;
+}

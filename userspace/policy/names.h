@@ -1,0 +1,11 @@
+/* Lists of allowed words, which end with NULL. */
+#pragma once
+
+/* The index of `word`, in any case, or -1. */
+int names_find(const char *const names[], const char *word);
+
+/* "one, two or three" */
+char *names_join(const char *const names[]);
+
+/* Says that `word` is an unknown `what`, which name is nearest, and what was expected. */
+char *names_complaint(const char *const names[], const char *what, const char *word);

@@ -1,0 +1,33 @@
+/* A PCRE2 pattern that is compiled when first used, so that a start pays for none. Thread-safe. */
+#pragma once
+
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
+#include "policy/document.h"
+
+/* All zeros is an absent one, which matches nothing. */
+struct regex {
+	char *source;
+	pcre2_code *code;
+};
+
+struct span {
+	size_t start;
+	size_t end;
+};
+
+/* Wraps the node's text in `before` and `after`. ^ and $ match at each line, LF or CRLF. */
+int regex_read(struct document *document, node_t *node, const char *before, const char *after,
+	       struct regex *regex);
+void regex_free(struct regex *regex);
+
+/*
+ * Searches from `*offset` and moves it past the match. `found` is the last group that took part,
+ * else the whole match. Returns 1, 0, or -E2BIG when PCRE2 gave up.
+ */
+int regex_next(const struct regex *regex, const char *text, size_t size, size_t *offset,
+	       struct span *found);
+
+/* As regex_next(), for a whole string. */
+int regex_search(const struct regex *regex, const char *text);

@@ -1,0 +1,242 @@
+#include "policy/rules.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "policy/content.h"
+#include "policy/ruleset.h"
+
+#define SYSTEM_RULES "/etc/driftgate/rules"
+#define USER_RULES ".config/driftgate/rules"
+
+struct risk_row {
+	enum risk *cells;
+	size_t count;
+};
+
+static int read_risk_cell(struct document *document, node_t *node, void *context)
+{
+	static const char *const levels[] = { "safe", "mild", "elevated", "critical", NULL };
+	struct risk_row *row = context;
+	int level = 0;
+	int result = document_choice(document, node, "risk level", levels, &level);
+
+	if (row->count < REVERSIBILITY_COUNT)
+		row->cells[row->count] = level;
+	row->count++;
+	return result;
+}
+
+static int read_risk_row(struct document *document, node_t *node, struct risk_row row)
+{
+	int result = document_each(document, node, read_risk_cell, &row);
+
+	if (!result && node && row.count != REVERSIBILITY_COUNT)
+		return document_error(document, node,
+				      "expected three risk levels: [full, partial, irreversible]");
+	return result;
+}
+
+static int read_risks(struct document *document, node_t *node, struct risk_table *risks)
+{
+	node_t *blocks[EXPOSURE_COUNT], *rows[ESCALATION_COUNT];
+	int result = document_fields(document, node, exposure_names, 0, blocks);
+
+	for (int i = 0; !result && i < EXPOSURE_COUNT; i++) {
+		result = document_fields(document, blocks[i], escalation_names, 0, rows);
+		for (int j = 0; !result && j < ESCALATION_COUNT; j++)
+			result = read_risk_row(document, rows[j],
+					       (struct risk_row){ .cells = risks->of[i][j] });
+	}
+	return result;
+}
+
+static int read_variables(struct document *document, node_t *node, struct rules *rules)
+{
+	static const char *const keys[] = { "secret", "plain", "cache", NULL };
+	node_t *values[ARRAY_SIZE(keys)];
+
+	return document_fields(document, node, keys, 0, values)
+		       ?: document_strings(document, values[0], &rules->secret_variables)
+		       ?: document_strings(document, values[1], &rules->plain_variables)
+		       ?: document_strings(document, values[2], &rules->cache_variables);
+}
+
+int rules_read(struct rules *rules, struct document *document)
+{
+	enum {
+		DATA,
+		CONTENT,
+		PLACEHOLDERS,
+		HARMLESS,
+		SYNTAX,
+		COMMANDS,
+		VARIABLES,
+		SOCKETS,
+		RISK
+	};
+	static const char *const keys[] = {
+		"data",	    "content",	 "placeholders",     "harmless", "syntax",
+		"commands", "variables", "optional-sockets", "risk",	 NULL,
+	};
+	node_t *values[ARRAY_SIZE(keys)];
+
+	list_add(&rules->files, text_copy(document->name));
+	return document_fields(document, document_root(document), keys, 0, values)
+		       ?: document_each(document, values[DATA], data_rule_read, rules)
+		       ?: document_each(document, values[CONTENT], content_rule_read, rules)
+		       ?: document_each(document, values[PLACEHOLDERS], placeholder_read, rules)
+		       ?: document_each(document, values[HARMLESS], harmless_read, rules)
+		       ?: document_each(document, values[SYNTAX], syntax_read, rules)
+		       ?: document_each(document, values[COMMANDS], command_rule_read, rules)
+		       ?: read_variables(document, values[VARIABLES], rules)
+		       ?: document_strings(document, values[SOCKETS], &rules->optional_sockets)
+		       ?: read_risks(document, values[RISK], &rules->risks);
+}
+
+static int is_rule_file(const struct dirent *entry)
+{
+	return !fnmatch("*.yaml", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) ||
+	       !fnmatch("*.yml", entry->d_name, FNM_PERIOD | FNM_CASEFOLD);
+}
+
+static int read_folder(struct rules *rules, const char *folder)
+{
+	cleanup_free struct dirent **entries = NULL;
+	int count = scandir(folder, &entries, is_rule_file, alphasort), result = 0;
+
+	if (count < 0 && errno != ENOENT && errno != ENOTDIR)
+		return log_errno(-errno, "cannot read the rules in %s", folder);
+
+	for (int i = 0; i < count; i++) {
+		cleanup_free char *path = text_format("%s/%s", folder, entries[i]->d_name);
+		cleanup(document_close) struct document document = { 0 };
+
+		result = result ?: document_open(&document, path) ?: rules_read(rules, &document);
+		free(entries[i]);
+	}
+	return result;
+}
+
+int rules_load(const char *home, struct rules **rules)
+{
+	cleanup(rules_drop) struct rules *loaded = allocate(struct rules);
+	int result = 0;
+
+	for (const struct builtin *file = builtin_rules; !result && file->name; file++) {
+		cleanup(document_close) struct document document = { 0 };
+
+		result = document_builtin(&document, file) ?: rules_read(loaded, &document);
+	}
+	if (home) {
+		cleanup_free char *own = text_format("%s/" USER_RULES, home);
+
+		result = result ?: read_folder(loaded, SYSTEM_RULES) ?: read_folder(loaded, own);
+	}
+	if (!result)
+		*rules = take_pointer(loaded);
+	return result;
+}
+
+void rules_free(struct rules *rules)
+{
+	if (!rules)
+		return;
+
+	list_for_each(rule, &rules->data) {
+		free(rule->name);
+		strings_free(&rule->patterns);
+	}
+	list_for_each(rule, &rules->content) {
+		free(rule->name);
+		strings_free(&rule->keywords);
+		regex_free(&rule->pattern);
+	}
+	list_for_each(placeholder, &rules->placeholders)
+		regex_free(placeholder);
+	list_for_each(syntax, &rules->syntaxes) {
+		strings_free(&syntax->programs);
+		strings_free(&syntax->valued);
+	}
+	list_for_each(rule, &rules->commands) {
+		free(rule->name);
+		strings_free(&rule->programs);
+		regex_free(&rule->words);
+		regex_free(&rule->with);
+		regex_free(&rule->unless);
+	}
+	free(rules->data.items);
+	free(rules->content.items);
+	free(rules->placeholders.items);
+	free(rules->syntaxes.items);
+	free(rules->commands.items);
+
+	strings_t *lists[] = {
+		&rules->files,		 &rules->stores,	   &rules->store_exceptions,
+		&rules->harmless,	 &rules->secret_variables, &rules->plain_variables,
+		&rules->cache_variables, &rules->optional_sockets,
+	};
+	array_for_each(list, lists)
+		strings_free(*list);
+	free(rules);
+}
+
+void rules_drop(struct rules **rules)
+{
+	rules_free(*rules);
+}
+
+const strings_t *rules_files(const struct rules *rules)
+{
+	return &rules->files;
+}
+
+const struct risk_table *rules_risks(const struct rules *rules)
+{
+	return &rules->risks;
+}
+
+const strings_t *rules_stores(const struct rules *rules)
+{
+	return &rules->stores;
+}
+
+const strings_t *rules_store_exceptions(const struct rules *rules)
+{
+	return &rules->store_exceptions;
+}
+
+const strings_t *rules_cache_variables(const struct rules *rules)
+{
+	return &rules->cache_variables;
+}
+
+bool globs_match(const strings_t *globs, const char *text, int flags)
+{
+	list_for_each(glob, globs) {
+		/* Most patterns are plain names, which their first letter rules out. */
+		bool possible = flags || **glob == *text || strchr("*?[\\", **glob);
+
+		if (possible && !fnmatch(*glob, text, flags))
+			return true;
+	}
+	return false;
+}
+
+bool rules_secret_variable(const struct rules *rules, const char *name, const char *value)
+{
+	struct content_match match;
+
+	if (!*value || globs_match(&rules->plain_variables, name, FNM_CASEFOLD))
+		return false;
+	if (globs_match(&rules->secret_variables, name, FNM_CASEFOLD))
+		return true;
+	content_search(rules, value, strlen(value), EXPOSURE_CREDENTIALS, &match);
+	return match.labels;
+}
+
+bool rules_optional_socket(const struct rules *rules, const char *path)
+{
+	return globs_match(&rules->optional_sockets, path, 0);
+}

@@ -1,0 +1,80 @@
+/* The inside of `struct rules`, for the files that read and apply one section each. */
+#pragma once
+
+#include "policy/regex.h"
+#include "policy/rules.h"
+
+#define CONTENT_RULES_MAX 64
+#define KEYWORD_BUCKETS 4096
+
+struct data_rule {
+	char *name;
+	enum exposure level;
+	strings_t patterns; /* with braces expanded */
+};
+
+struct content_rule {
+	char *name;
+	enum exposure level;
+	strings_t keywords;
+	struct regex pattern;
+	int checksum;
+	unsigned int at_least;
+};
+
+/* How to read a program's command line. */
+struct grammar {
+	strings_t programs;
+	strings_t valued; /* options whose value is the next argument */
+	bool interpreter;
+};
+
+struct command_rule {
+	char *name;
+	enum command_class class;
+	strings_t programs;
+	struct regex words, with, unless;
+};
+
+/* Of the data and command rules that match, the last one wins: a user's beats a built-in one. */
+struct rules {
+	strings_t files;
+	struct risk_table risks;
+
+	LIST(struct data_rule) data;
+	strings_t stores, store_exceptions;
+
+	LIST(struct content_rule) content;
+	__u64 by_keyword[KEYWORD_BUCKETS]; /* a bit for each content rule */
+	LIST(struct regex) placeholders;
+	strings_t harmless;
+
+	LIST(struct grammar) syntaxes;
+	LIST(struct command_rule) commands;
+
+	strings_t secret_variables, plain_variables, cache_variables, optional_sockets;
+};
+
+/* Adds an empty item to a list, and yields it. */
+#define list_append(list)                                          \
+	({                                                         \
+		list_add(list, (__typeof__(*(list)->items)){ 0 }); \
+		&(list)->items[(list)->count - 1];                 \
+	})
+
+/* Adds one file's rules. */
+int rules_read(struct rules *rules, struct document *document);
+
+/* Each reads one item of its section into `rules`. */
+int data_rule_read(struct document *document, node_t *node, void *rules);
+int content_rule_read(struct document *document, node_t *node, void *rules);
+int placeholder_read(struct document *document, node_t *node, void *rules);
+int harmless_read(struct document *document, node_t *node, void *rules);
+int syntax_read(struct document *document, node_t *node, void *rules);
+int command_rule_read(struct document *document, node_t *node, void *rules);
+
+/* One of public, internal, sensitive and credentials. */
+int data_class_read(struct document *document, node_t *node, enum exposure *level);
+
+/* Whether one of the shell patterns matches. `flags` are those of fnmatch(3). */
+bool globs_match(const strings_t *globs, const char *text, int flags);
