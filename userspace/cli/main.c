@@ -9,7 +9,10 @@ static const struct verb {
 	const char *name;
 	int (*main)(int argc, char **argv);
 	const char *summary;
-} verbs[] = {};
+} verbs[] = {
+	{ "runs", verb_runs, "list the recorded runs" },
+	{ "log", verb_log, "show what a run did, and what was refused" },
+};
 
 static void print_usage(FILE *stream)
 {

@@ -4,4 +4,6 @@
 #define EXIT_USAGE 2
 
 int verb_run(int argc, char **argv);
+int verb_runs(int argc, char **argv);
+int verb_log(int argc, char **argv);
 int verb_doctor(int argc, char **argv);

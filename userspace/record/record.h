@@ -24,6 +24,7 @@ struct entry {
 	const char *target;
 	const char *rule;
 	const char *reason;
+	labels_t labels; /* of what a read found */
 	struct verdict verdict;
 	const struct engine *engine; /* the state after the event */
 };

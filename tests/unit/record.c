@@ -1,0 +1,275 @@
+/* Needs root, as a record does. Readers run in children that have become the owner. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+
+#include <cmocka.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "record/reader.h"
+#include "record/record.h"
+
+#define OWNER 61001
+#define STRANGER 61002
+#define SCRATCH "/tmp"
+#define STATE SCRATCH "/state"
+
+static const struct user owner = { .uid = OWNER, .gid = OWNER, .name = "ann" };
+static const struct engine engine = { .state.exposure = EXPOSURE_CREDENTIALS };
+
+/* Each test has a small disk of its own, in a mount namespace that only this program sees. */
+static int mount_scratch(void **state)
+{
+	return unshare(CLONE_NEWNS) || mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL) ||
+	       mount("tmpfs", SCRATCH, "tmpfs", 0, "size=2m");
+}
+
+static int try_create(const char *state_dir, const char *name, struct record **record)
+{
+	const struct run_facts facts = {
+		.name = name,
+		.user = &owner,
+		.workspace = "/work",
+		.command = (char *[]){ "agent", "--token", "hunter2", NULL },
+		.config = &engine.config,
+	};
+
+	return record_create(state_dir, &facts, record);
+}
+
+static struct record *create(const char *name)
+{
+	struct record *record;
+
+	assert_int_equal(try_create(STATE, name, &record), 0);
+	return record;
+}
+
+static int add(struct record *record, const char *kind, const char *target)
+{
+	return record_add(record,
+			  &(struct entry){ .kind = kind, .target = target, .engine = &engine });
+}
+
+static bool succeeds(pid_t child)
+{
+	int status;
+
+	return waitpid(child, &status, 0) == child && status == 0;
+}
+
+static int describe(const struct stored_entry *entry, void *text)
+{
+	fprintf(text, "; %llu %s %s", entry->seq, entry->kind, entry->target ?: entry->reason);
+	return 0;
+}
+
+/* What the user sees of the last run, in one line. */
+static char *seen_by(uid_t uid)
+{
+	cleanup_file FILE *text = tmpfile();
+	char line[256] = "";
+	pid_t child = fork();
+
+	if (child == 0) {
+		struct run run;
+
+		if (setgid(uid) || setuid(uid) || run_find(STATE, "last", &run))
+			_exit(1);
+		fputs(run_status(&run), text);
+		_exit(run_for_each_entry(&run, 0, describe, text) || fflush(text));
+	}
+	if (!succeeds(child) || pread(fileno(text), line, sizeof(line) - 1, 0) < 0)
+		return text_copy("nothing");
+	return text_copy(line);
+}
+
+static void assert_sees(uid_t uid, const char *expected)
+{
+	cleanup_free char *seen = seen_by(uid);
+
+	assert_string_equal(seen, expected);
+}
+
+/* A writer in another process, since SQLite's locks do not survive a fork. */
+static pid_t start_writer(void)
+{
+	pid_t child = fork();
+
+	if (child == 0) {
+		struct record *record = create(NULL);
+
+		add(record, "read", "/a");
+		record_commit(record);
+		add(record, "read", "/b");
+		raise(SIGSTOP);
+		_exit(record_finish(record, W_EXITCODE(3, 0)));
+	}
+	assert_int_equal(waitpid(child, NULL, WUNTRACED), child);
+	return child;
+}
+
+static void owner_reads_while_live_and_after_the_end(void **state)
+{
+	pid_t writer = start_writer();
+
+	assert_sees(OWNER, "live; 1 read /a");
+	kill(writer, SIGCONT);
+	assert_true(succeeds(writer));
+	assert_sees(OWNER, "exit 3; 1 read /a; 2 read /b");
+	assert_sees(0, "exit 3; 1 read /a; 2 read /b");
+}
+
+static void owner_reads_after_a_kill(void **state)
+{
+	pid_t writer = start_writer();
+
+	kill(writer, SIGKILL);
+	assert_false(succeeds(writer));
+	assert_sees(OWNER, "interrupted; 1 read /a");
+	assert_sees(0, "interrupted; 1 read /a");
+	assert_sees(OWNER, "interrupted; 1 read /a");
+}
+
+static void owner_reads_when_the_end_came_during_a_read(void **state)
+{
+	pid_t writer = start_writer();
+	struct run run;
+
+	assert_int_equal(run_find(STATE, "last", &run), 0);
+	kill(writer, SIGCONT);
+	assert_true(succeeds(writer));
+	run_close(&run);
+	assert_sees(OWNER, "exit 3; 1 read /a; 2 read /b");
+}
+
+static void writing_needs_no_rights(void **state)
+{
+	pid_t child = fork();
+
+	if (child == 0) {
+		struct record *record = create(NULL);
+
+		_exit(setuid(STRANGER) || add(record, "read", "/a") || record_finish(record, 0));
+	}
+	assert_true(succeeds(child));
+	assert_sees(OWNER, "exit 0; 1 read /a");
+}
+
+static bool can_open(uid_t uid, const char *path, int flags)
+{
+	with_rights_of((&(struct user){ .uid = uid, .gid = uid }));
+	cleanup_fd int file = open(path, flags);
+
+	return file >= 0;
+}
+
+static void only_root_changes_and_only_the_owner_reads(void **state)
+{
+	mode_t before = umask(0777);
+	struct record *record = create(NULL);
+	cleanup_free char *path = text_format("%s/record.db", record_run_dir(record));
+	cleanup_free char *beside = text_format("%s/new", record_run_dir(record));
+
+	umask(before);
+	assert_int_equal(record_finish(record, 0), 0);
+	assert_true(can_open(OWNER, path, O_RDONLY));
+	assert_false(can_open(OWNER, path, O_WRONLY));
+	assert_false(can_open(STRANGER, path, O_RDONLY));
+
+	with_rights_of(&owner);
+	assert_int_equal(mkdir(beside, 0700), -1);
+}
+
+static void unsafe_state_folders_are_refused(void **state)
+{
+	static const char *const unsafe[] = { SCRATCH, SCRATCH "/theirs", SCRATCH "/theirs/state",
+					      SCRATCH "/open/state", SCRATCH "/link" };
+	struct record *record;
+
+	assert_false(mkdir(SCRATCH "/theirs", 0755) || chown(SCRATCH "/theirs", OWNER, OWNER) ||
+		     mkdir(SCRATCH "/open", 0) || chmod(SCRATCH "/open", 0777) ||
+		     symlink("theirs", SCRATCH "/link"));
+	array_for_each(path, unsafe)
+		assert_int_equal(try_create(*path, NULL, &record), -EPERM);
+	assert_int_equal(rmdir(SCRATCH "/theirs"), 0);
+}
+
+static void runs_are_found_by_name_and_id(void **state)
+{
+	cleanup(run_close) struct run named = { 0 };
+	cleanup(run_close) struct run by_id = { 0 };
+	cleanup(strings_free) strings_t folders = { 0 };
+	struct record *record;
+	struct run missing;
+
+	assert_int_equal(record_finish(create("build"), W_EXITCODE(1, 0)), 0);
+	assert_int_equal(record_finish(create("build"), W_EXITCODE(2, 0)), 0);
+	assert_int_equal(record_finish(create(NULL), 0), 0);
+	record_discard(create("unborn"));
+
+	assert_int_equal(run_find(STATE, "build", &named), 0);
+	assert_int_equal(WEXITSTATUS(named.wait_status), 2);
+	assert_string_equal(named.command, "agent --token [redacted]");
+	assert_int_equal(run_find(STATE, named.id, &by_id), 0);
+	assert_string_equal(by_id.folder, named.folder);
+	assert_int_equal(runs_list(STATE, &folders), 0);
+	assert_int_equal(folders.count, 3);
+	assert_int_equal(run_find(STATE, "unborn", &missing), -ENOENT);
+	assert_int_equal(run_find(STATE, "..", &missing), -ENOENT);
+	assert_int_equal(try_create(STATE, "../x", &record), -EINVAL);
+	assert_int_equal(try_create(STATE, "last", &record), -EINVAL);
+}
+
+static void commands_are_redacted_and_paths_are_not(void **state)
+{
+	struct record *record = create(NULL);
+
+	add(record, "exec", "/bin/env TOKEN=x");
+	add(record, "read", "/TOKEN=x");
+	assert_int_equal(record_finish(record, 0), 0);
+	assert_sees(OWNER, "exit 0; 1 exec /bin/env TOKEN=[redacted]; 2 read /TOKEN=x");
+}
+
+static void a_full_disk_leaves_a_gap_of_known_size(void **state)
+{
+	static const char block[4096];
+	struct record *record = create(NULL);
+	int filler = open(SCRATCH "/filler", O_WRONLY | O_CREAT, 0600);
+
+	while (write(filler, block, sizeof(block)) > 0)
+		;
+	add(record, "read", "/a");
+	add(record, "read", "/b");
+	assert_int_equal(record_commit(record), -ENOSPC);
+	add(record, "read", "/c");
+	assert_int_equal(record_commit(record), -ENOSPC);
+
+	assert_false(ftruncate(filler, 0) || close(filler));
+	add(record, "read", "/d");
+	assert_int_equal(record_finish(record, 0), 0);
+	assert_sees(OWNER, "exit 0; 1 gap 3 entries could not be stored; 2 read /d");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(owner_reads_while_live_and_after_the_end, mount_scratch),
+		cmocka_unit_test_setup(owner_reads_after_a_kill, mount_scratch),
+		cmocka_unit_test_setup(owner_reads_when_the_end_came_during_a_read, mount_scratch),
+		cmocka_unit_test_setup(writing_needs_no_rights, mount_scratch),
+		cmocka_unit_test_setup(only_root_changes_and_only_the_owner_reads, mount_scratch),
+		cmocka_unit_test_setup(unsafe_state_folders_are_refused, mount_scratch),
+		cmocka_unit_test_setup(runs_are_found_by_name_and_id, mount_scratch),
+		cmocka_unit_test_setup(commands_are_redacted_and_paths_are_not, mount_scratch),
+		cmocka_unit_test_setup(a_full_disk_leaves_a_gap_of_known_size, mount_scratch),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

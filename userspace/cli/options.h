@@ -1,0 +1,30 @@
+/* Option handling that the verbs share. */
+#pragma once
+
+#include "base/text.h"
+
+/* What every verb takes, besides --help. */
+struct common_options {
+	const char *state_dir;
+	bool json;
+	char **operands; /* ends with NULL */
+};
+
+/* One of the three places is set, and says what kind of option it is. */
+struct verb_option {
+	const char *name; /* NULL ends a table */
+	bool *flag;
+	const char **value;
+	strings_t *values; /* repeatable */
+};
+
+struct syntax {
+	const char *help; /* the usage line, what the verb does, and its own options */
+	const char *example;
+	const struct verb_option *options; /* may be NULL */
+	const char *required;		   /* names the operand that must be there, if any */
+	int operands_max;
+};
+
+/* Exits after --help, and with EXIT_USAGE after saying what is wrong with the arguments. */
+struct common_options options_parse(int argc, char **argv, const struct syntax *syntax);

@@ -1,0 +1,114 @@
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "record/format.h"
+#include "record/names.h"
+#include "record/reader.h"
+
+/* A folder that does not exist is empty. */
+static int list_folder(const char *path, strings_t *children)
+{
+	cleanup_dir DIR *folder = opendir(path);
+
+	if (!folder)
+		return errno == ENOENT ? 0 : log_errno(-errno, "cannot read %s", path);
+	for (const struct dirent *child; (child = readdir(folder));)
+		if (child->d_name[0] != '.')
+			list_add(children, text_format("%s/%s", path, child->d_name));
+	return 0;
+}
+
+static int list_user_folders(const char *state_dir, strings_t *users)
+{
+	if (geteuid() != 0) {
+		list_add(users, text_format("%s/%u", state_dir, geteuid()));
+		return 0;
+	}
+
+	cleanup(strings_free) strings_t children = { 0 };
+	int error = list_folder(state_dir, &children);
+
+	list_for_each(child, &children) {
+		const char *name = basename(*child);
+
+		if (!name[strspn(name, "0123456789")])
+			list_add(users, take_pointer(*child));
+	}
+	return error;
+}
+
+/* The group bits show the owner's right to read, which a run gets last. */
+static bool is_published(const char *folder)
+{
+	struct stat status;
+
+	return stat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_mode & S_IXGRP;
+}
+
+static int compare_ids(const void *left, const void *right)
+{
+	return strcmp(basename(*(char *const *)left), basename(*(char *const *)right));
+}
+
+static void keep_published(const strings_t *candidates, strings_t *folders)
+{
+	list_for_each(candidate, candidates) {
+		char *folder = is_published(*candidate) ? realpath(*candidate, NULL) : NULL;
+
+		if (folder)
+			list_add(folders, folder);
+	}
+	if (folders->count)
+		qsort(folders->items, folders->count, sizeof(char *), compare_ids);
+}
+
+/* The runs that have the name or id `which`. NULL stands for any. */
+static int list_matching(const char *state_dir, const char *which, strings_t *folders)
+{
+	cleanup(strings_free) strings_t users = { 0 };
+	cleanup(strings_free) strings_t candidates = { 0 };
+
+	int error = list_user_folders(state_dir, &users);
+	if (error)
+		return error;
+
+	list_for_each(user, &users) {
+		cleanup_free char *runs = text_format("%s/" RUNS_FOLDER, *user);
+
+		if (access(runs, R_OK) < 0 && errno != ENOENT)
+			return log_errno(-errno, "cannot read %s", runs);
+		if (!which) {
+			error = error ?: list_folder(runs, &candidates);
+		} else if (name_well_formed(which)) {
+			list_add(&candidates, text_format("%s/%s", runs, which));
+			list_add(&candidates, text_format("%s/" NAMES_FOLDER "/%s", *user, which));
+		}
+	}
+	if (!error)
+		keep_published(&candidates, folders);
+	return error;
+}
+
+int runs_list(const char *state_dir, strings_t *folders)
+{
+	return list_matching(state_dir, NULL, folders);
+}
+
+int run_find(const char *state_dir, const char *which, struct run *run)
+{
+	cleanup(strings_free) strings_t folders = { 0 };
+	bool last = !strcmp(which, RUN_LAST);
+
+	int error = list_matching(state_dir, last ? NULL : which, &folders);
+	if (error)
+		return error;
+	if (folders.count)
+		return run_open(folders.items[folders.count - 1], run);
+	if (last)
+		return log_error(-ENOENT, "you have no run in %s yet", state_dir);
+	return log_error(-ENOENT, "you have no run \"%s\" in %s; `driftgate runs` lists them",
+			 which, state_dir);
+}
