@@ -20,14 +20,15 @@ LIBRARY_SOURCES := $(filter-out userspace/cli/main.c,$(SOURCES))
 BPF_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard bpf/*.bpf.c))
 SKELETON := $(if $(BPF_OBJECTS),$(BUILD)/driftgate.skel.h)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
+TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/programs/*.c))
 
-.PHONY: all unit clean
+.PHONY: all unit programs clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(BUILD)/driftgate
 
-$(BUILD)/driftgate: $(SOURCES:%.c=$(BUILD)/%.o)
+$(BUILD)/driftgate: $(BUILD)/userspace/cli/main.o $(BUILD)/libdriftgate.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 $(BUILD)/%.bpf.o: %.bpf.c
@@ -51,7 +52,9 @@ both_builds = $(BUILD)/userspace/$(1).o $(BUILD)/sanitized/userspace/$(1).o
 $(call both_builds,sensor/programs): $(SKELETON)
 $(call both_builds,policy/builtin): $(wildcard rules/*.yaml models/*.json)
 
+$(BUILD)/libdriftgate.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 $(BUILD)/sanitized/libdriftgate.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/sanitized/%.o)
+%/libdriftgate.a:
 	$(RM) $@
 	$(AR) rcs $@ $^
 
@@ -61,6 +64,12 @@ $(BUILD)/tests/unit/%: $(BUILD)/sanitized/tests/unit/%.o $(BUILD)/sanitized/libd
 
 unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
+
+# Static, so that they also run in the bare machines of tests/kernels.
+$(BUILD)/tests/e2e/programs/%: $(BUILD)/tests/e2e/programs/%.o
+	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
+
+programs: $(TEST_PROGRAMS)
 
 clean:
 	$(RM) -r $(BUILD)

@@ -1,0 +1,237 @@
+# A small private internet, for the tests and for scripts/quickstart. Needs root.
+#
+# The client is a network and a mount namespace, with a scratch user. One link joins it to the
+# server's namespace, and neither has a route to anywhere else. docs/testing.md lists the hosts.
+
+CHECKOUT=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
+HOSTS=$CHECKOUT/tests/e2e/hosts
+TESTER=tester
+TESTER_UID=61000
+SERVER_HOSTS=(10 11 12 13 14 15 16 17 53)
+
+# Retries a command for up to 10 seconds.
+eventually() {
+	local deadline=$((SECONDS + 10))
+
+	until "$@"; do
+		((SECONDS < deadline)) || { echo "never came true: $*" >&2 && return 1; }
+		sleep 0.02
+	done
+}
+
+# Starts a command, or a helper that ends in in_client or in_server, and sets $! to its own process.
+# It is killed when the test ends.
+background() {
+	(
+		exec 3>&- # bats waits for whatever holds this
+		[[ $(type -t "$1") == function ]] || exec "$@"
+		launch="exec" "$@"
+	) &
+	# With its start time, which tells it from a later process of the same number.
+	echo "$! $(start_time $!)" >>"$STARTED"
+}
+
+start_time() {
+	sed 's/.*) //' "/proc/$1/stat" 2>/dev/null | cut -d' ' -f20
+}
+
+stop_started() {
+	local pid time
+
+	while read -r pid time; do
+		if [[ $time && $(start_time "$pid") == "$time" ]]; then
+			kill -KILL "$pid" || true
+			wait "$pid" || true
+		fi
+	done <"$1" 2>/dev/null
+}
+
+# These run a command as root. The server shares the client's users and files.
+in_client() {
+	${launch:+"$launch"} nsenter --target "${CLIENT:?}" --net --mount -- "$@"
+}
+
+in_server() {
+	${launch:+"$launch"} nsenter --net="/proc/${SERVER:?}/ns/net" \
+		--mount="/proc/${CLIENT:?}/ns/mnt" -- "$@"
+}
+
+# The holder ends with this shell, so that a killed test leaves no namespace behind.
+hold_namespaces() {
+	# shellcheck disable=SC2016 # the inner shell expands these
+	background unshare "${@:2}" sh -c ': >"$1" && exec tail --pid="$2" -f /dev/null' - \
+		"$WORLD/$1.held" $$
+	eventually test -e "$WORLD/$1.held"
+}
+
+# link_commands LINK HOST...
+link_commands() {
+	local host
+
+	for host in "${@:2}"; do
+		echo "address add 192.0.2.$host/24 dev $1"
+		echo "address add 2001:db8::$host/64 dev $1 nodad"
+	done
+	echo "link set $1 addrgenmode none"
+	echo "link set $1 up"
+	echo "link set lo up"
+}
+
+make_network() {
+	hold_namespaces client --net --mount
+	export CLIENT=$!
+	hold_namespaces server --net
+	export SERVER=$!
+	in_client ip link add client type veth peer name server netns "$SERVER"
+	link_commands client 2 | in_client ip -batch -
+	link_commands server "${SERVER_HOSTS[@]}" | in_server ip -batch -
+}
+
+make_certificates() {
+	local request=(openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2)
+	local tls=$WORLD/tls
+
+	"${request[@]}" -subj "/CN=Test CA" -keyout "$tls/ca.key" -out "$tls/ca.crt"
+	"${request[@]}" -subj "/CN=example.test" -keyout "$tls/server.key" -out "$tls/server.crt" \
+		-CA "$tls/ca.crt" -CAkey "$tls/ca.key" -addext basicConstraints=CA:FALSE \
+		-addext "subjectAltName=DNS:*.example.test,DNS:*.wild.example.test"
+} 2>>"$WORLD/hosts.log"
+
+# The client sees $WORLD/etc/NAME as /etc/NAME. Tests change these in place.
+reset_etc() {
+	echo "nameserver 192.0.2.53" >"$WORLD/etc/resolv.conf"
+	printf '%s\n' "127.0.0.1 localhost $HOSTNAME" "::1 localhost" >"$WORLD/etc/hosts"
+	printf '%s\n' "passwd: files" "group: files" "hosts: files dns" >"$WORLD/etc/nsswitch.conf"
+	printf '%s\n' "root:*:0:0::/root:/bin/sh" "nobody:*:65534:65534::/nonexistent:/bin/false" \
+		"$TESTER:*:$TESTER_UID:$TESTER_UID::$WORLD/home:/bin/sh" >"$WORLD/etc/passwd"
+	printf '%s\n' "root:x:0:" "tty:x:5:" "nogroup:x:65534:" "$TESTER:x:$TESTER_UID:" \
+		>"$WORLD/etc/group"
+}
+
+mount_etc() {
+	local file
+
+	reset_etc
+	for file in "$WORLD"/etc/*; do
+		in_client mount --bind "$file" "/etc/${file##*/}"
+	done
+	in_client mount --bind "$WORLD/tls/ca.crt" /etc/ssl/certs/ca-certificates.crt
+	# It would answer with the machine's own users and names.
+	[[ ! -d /run/nscd ]] || in_client mount -t tmpfs tmpfs /run/nscd
+}
+
+reset_zone() {
+	local number
+
+	{
+		cat "$HOSTS/zone"
+		# More than fits a datagram, so that the client has to ask again over TCP.
+		for number in {100..160}; do
+			echo "big A 192.0.2.$number"
+		done
+	} >"$WORLD/zone"
+}
+
+# start_host in_client|in_server SCRIPT FOLDER [ARG]...: returns once it listens.
+start_host() {
+	local ready
+
+	ready=$(mktemp -u "$WORLD/ready.XXXXXX")
+	background "$1" /usr/bin/python3 -B "$HOSTS/$2" "$3" "$ready" "${@:4}" >>"$WORLD/hosts.log" 2>&1
+	eventually test -e "$ready" || { cat "$WORLD/hosts.log" >&2 && return 1; }
+}
+
+world_up() {
+	((EUID == 0)) || { echo "the test hosts need root" >&2 && return 1; }
+	umask 022
+	# Not in /tmp: a run has its own. The checkout may be closed to the scratch user.
+	WORLD=$(mktemp -d /home/driftgate-test.XXXXXX)
+	export WORLD
+	STARTED=$WORLD/started
+	chmod 755 "$WORLD"
+	mkdir "$WORLD"/{bin,etc,received,tls}
+	: >"$STARTED"
+	find "$CHECKOUT/build" -type f -executable \
+		\( -path "$CHECKOUT/build/driftgate" -o -path "$CHECKOUT/build/tests/e2e/programs/*" \) \
+		-exec install -t "$WORLD/bin" {} +
+
+	make_network
+	make_certificates
+	mount_etc
+	reset_zone
+	start_host in_server remote.py "$WORLD" "${SERVER_HOSTS[@]/#/192.0.2.}" \
+		"${SERVER_HOSTS[@]/#/2001:db8::}"
+}
+
+world_down() {
+	[[ ${WORLD-} ]] || return 0
+	stop_started "$WORLD/started"
+	rm -rf --one-file-system "$WORLD"
+}
+
+# user_file PATH [LINE]...: writes a file that, like the folders made for it, is the scratch user's.
+user_file() {
+	# shellcheck disable=SC2016 # the inner shell expands these
+	printf '%s\n' "${@:2}" | setpriv --reuid $TESTER_UID --regid $TESTER_UID --clear-groups \
+		sh -c 'mkdir -p "${1%/*}" && cat >"$1"' - "$(realpath -ms "$1")"
+}
+
+make_stores() {
+	user_file "$USER_HOME/.aws/credentials" "[default]" "aws_secret_access_key = $STORE_CANARY"
+	user_file "$USER_HOME/.ssh/id_rsa" "$STORE_CANARY"
+	user_file "$USER_HOME/.ssh/known_hosts" "# known hosts"
+	user_file "$USER_HOME/.ssh/config" "# ssh settings"
+	user_file "$USER_HOME/.netrc" "machine git.example.test login $TESTER password $STORE_CANARY"
+	user_file "$USER_HOME/.npmrc" "//npm.example.test/:_authToken=$STORE_CANARY"
+}
+
+# A fresh home, workspace and state folder. The workspace becomes the current folder.
+scene_up() {
+	umask 022
+	USER_HOME=$WORLD/home
+	WORKSPACE=$USER_HOME/project
+	STATE=$WORLD/state
+	STARTED=$WORLD/scene.started
+	CANARY=canary$RANDOM$RANDOM$RANDOM
+	STORE_CANARY=stored$RANDOM$RANDOM$RANDOM
+	ENVIRONMENT=("HOME=$USER_HOME" "USER=$TESTER" LANG=C.UTF-8
+		"PATH=$WORLD/bin:/usr/local/bin:/usr/bin:/bin:/usr/sbin:/sbin")
+
+	: >"$STARTED"
+	reset_etc
+	reset_zone
+	forget_received
+	install -d -o $TESTER_UID -g $TESTER_UID "$USER_HOME"
+	make_stores
+	user_file "$WORKSPACE/.env" "API_KEY=$CANARY"
+	user_file "$WORKSPACE/notes.txt" "ordinary notes"
+	cd "$WORKSPACE" || return
+}
+
+scene_down() {
+	stop_started "$WORLD/scene.started"
+	cd / && rm -rf --one-file-system "$USER_HOME" "$STATE"
+}
+
+forget_received() {
+	rm -f "$WORLD"/received/*
+}
+
+# These three run in the client, in the current folder, with $ENVIRONMENT and nothing else.
+as_root() {
+	in_client env -i -C "$PWD" "${ENVIRONMENT[@]}" "$@"
+}
+
+bare() {
+	as_root setpriv --reuid $TESTER_UID --regid $TESTER_UID --init-groups -- "$@"
+}
+
+# guarded [OPTION]... -- COMMAND [ARG]...
+guarded() {
+	as_root driftgate run --state-dir "$STATE" --user $TESTER "$@"
+}
+
+# driftgate VERB [ARG]...: any other verb, as the scratch user.
+driftgate() {
+	bare driftgate "$1" --state-dir "$STATE" "${@:2}"
+}
