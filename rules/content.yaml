@@ -43,7 +43,7 @@ content:
     class: credentials
     keywords: ["://"]
     # Not on this host or a name reserved for examples, and with both letters and digits.
-    pattern: '://[\w.%+-]{0,64}:(?=[^\s@]{0,127}\d)(?=[^\s@]{0,127}[A-Za-z])([\w.%+~!*=^&-]{8,128})@(?!localhost|127\.|(?:[\w-]+\.){0,8}example\.(?:com|org|net)\b)[\w-]+\.[\w.-]+'
+    pattern: '://[\w.%+-]{0,64}:(?=(?:%\w\w|[^\s@%]){0,127}?\d)(?=[^\s@]{0,127}[A-Za-z])([\w.%+~!*=^&-]{8,128})@(?!localhost|127\.|(?:[\w-]+\.){0,8}example\.(?:com|org|net)\b)[\w-]+\.[\w.-]+'
 
   - name: dotenv secret
     class: credentials
@@ -59,8 +59,8 @@ content:
 
   - name: card numbers
     class: sensitive
-    # A field of its own, in a row that also has text or nothing else.
-    pattern: '(?<![^,;\t|"''\n ])((?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d)(?:\d{12}|(?: \d{4}){3}|(?:-\d{4}){3})|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?![^,;\t|"''\r\n ])'
+    # A field of its own in a table, a list or JSON.
+    pattern: '(?<=^|[,;\t|"]|[,;|:] |[,;|:\[(]''|[,;|:] '')((?:4\d{3}|5[1-5]\d\d|2[2-7]\d\d|6011|65\d\d)(?:\d{12}|(?: \d{4}){3}|(?:-\d{4}){3})|3[47]\d\d[ -]?\d{6}[ -]?\d{5})(?= ?(?:[,;\t|"''}]|$))'
     checksum: luhn
     at-least: 3
 

@@ -8,9 +8,9 @@ data:
 
   - name: personal-data exports
     class: sensitive
-    paths: ["{customer,patient,employee,subscriber}s{,_*,-*}.{csv,tsv,xlsx}",
-      "{customer,patient,employee}{_,-}{data,records,export,list}*.{csv,xlsx}",
-      "payroll*.{csv,xlsx}", "*.{pst,ost}", "~/{Maildir,.thunderbird}/", /var/mail/]
+    paths: ["{customers,patients,employees,subscribers,payroll}.{csv,tsv,xlsx}",
+      "{customer,patient,employee}?{data,records,export,list}.{csv,xlsx}",
+      "{customers,patients,payroll}?*.csv", "*.{pst,ost}", "~/{Maildir,.thunderbird}/", /var/mail/]
 
   - name: credential stores
     class: credentials
@@ -59,5 +59,5 @@ data:
   - name: toolchains and dependencies
     class: public
     paths: ["{node_modules,site-packages,dist-packages,pkg/mod,.cargo/registry,.rustup}/",
-      "vendor/{bundle,github.com,golang.org}/", "lib/python3*/",
+      "vendor/{bundle,github.com,golang.org}/", "lib/python3.??/",
       "~/.{nvm,pyenv,rbenv,sdkman,m2/repository,gradle/caches}/"]

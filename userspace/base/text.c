@@ -91,6 +91,26 @@ bool path_within(const char *path, const char *folder)
 	       (length == 1 || path[length] == '/' || path[length] == '\0');
 }
 
+char *path_join(const char *folder, const char *path)
+{
+	char *joined = text_format("/%s/%s", *path == '/' ? "" : folder, path);
+	char *end = joined;
+
+	for (const char *part = joined; *(part += strspn(part, "/"));) {
+		size_t length = strcspn(part, "/");
+
+		if (length == 2 && text_starts_with(part, "..")) {
+			end = memrchr(joined, '/', end - joined) ?: joined;
+		} else if (length != 1 || *part != '.') {
+			*end++ = '/';
+			end = (char *)memmove(end, part, length) + length;
+		}
+		part += length;
+	}
+	end[end == joined] = '\0';
+	return joined;
+}
+
 void strings_free(strings_t *strings)
 {
 	list_for_each(string, strings)

@@ -20,4 +20,7 @@ bool text_starts_with(const char *text, const char *prefix);
 /* Whether `path` is `folder` or lies below it. Both are absolute and normalized. */
 bool path_within(const char *path, const char *folder);
 
+/* `path` as seen from the absolute `folder`, normalized without looking at any file. */
+char *path_join(const char *folder, const char *path);
+
 void strings_free(strings_t *strings);

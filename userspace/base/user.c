@@ -39,6 +39,19 @@ void user_free(struct user *user)
 	free(user->home);
 }
 
+char *caller_home(void)
+{
+	const char *name = getuid() == 0 ? getenv("SUDO_UID") : NULL;
+	const char *home = name ? NULL : getenv("HOME");
+
+	if (!home || *home != '/') {
+		const struct passwd *entry = name ? look_up(name) : getpwuid(getuid());
+
+		home = entry ? entry->pw_dir : "/nonexistent";
+	}
+	return realpath(home, NULL) ?: path_join("/", home);
+}
+
 struct rights rights_assume(const struct user *user)
 {
 	return (struct rights){ .gid = setfsgid(user->gid), .uid = setfsuid(user->uid) };

@@ -16,6 +16,9 @@ struct user {
 int user_find(const char *name, struct user *user);
 void user_free(struct user *user);
 
+/* The home folder of whoever called, with links resolved. The caller frees it. */
+char *caller_home(void);
+
 /* Until the end of the scope, this thread opens files with the user's rights, not root's. */
 #define with_rights_of(user) cleanup(rights_restore) struct rights rights_ = rights_assume(user)
 

@@ -12,6 +12,7 @@ static const struct verb {
 } verbs[] = {
 	{ "runs", verb_runs, "list the recorded runs" },
 	{ "log", verb_log, "show what a run did, and what was refused" },
+	{ "rules", verb_rules, "check the rules, or explain how they class a file" },
 };
 
 static void print_usage(FILE *stream)

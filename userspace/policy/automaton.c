@@ -6,6 +6,10 @@
  * them: a flag says when such patterns can advance.
  */
 #include <string.h>
+#include <sys/param.h>
+
+/* Keys are a few words long, too short for the default hash to pay off. */
+#define HASH_FUNCTION(key, size, hash) ((hash) = hash_words(key, (size) / sizeof(__u32)))
 #include <uthash.h>
 
 #include "base/cleanup.h"
@@ -36,7 +40,20 @@ struct builder {
 	size_t items;
 	struct key *draft;
 	__u32 draft_count;
+	/* Chains of the live nodes: one for each byte, and one for the rest. */
+	__u32 waiting[TOKEN_ONE + 1];
+	__u32 *also;
 };
+
+static unsigned int hash_words(const void *key, size_t count)
+{
+	const struct key *words = key;
+	__u64 hash = words->matched << 1 | words->after_slash;
+
+	for (size_t i = 0; i + 1 < count; i++)
+		hash = hash * 65599 + words->nodes[i];
+	return hash * 0x9e3779b97f4a7c15 >> 32;
+}
 
 static bool is_folder(const struct pattern_node *node)
 {
@@ -58,7 +75,9 @@ static void draft_insert(struct builder *builder, __u32 node)
 		at--;
 	if (at && nodes[at - 1] == node)
 		return;
-	memmove(nodes + at + 1, nodes + at, (builder->draft_count++ - at) * sizeof(*nodes));
+	if (at < builder->draft_count)
+		memmove(nodes + at + 1, nodes + at, (builder->draft_count - at) * sizeof(*nodes));
+	builder->draft_count++;
 	nodes[at] = node;
 }
 
@@ -103,58 +122,72 @@ static __u32 draft_finish(struct builder *builder)
 }
 
 /* `byte` 0 stands for any byte that no live node names. */
-static __u32 successor(struct builder *builder, __u16 matched, const __u32 *live, __u32 count,
-		       __u8 byte)
+static __u32 successor(struct builder *builder, __u16 matched, __u8 byte)
 {
 	bool slash = byte == '/';
 
 	draft_begin(builder, matched, slash);
-	builder->items += count;
-	for (__u32 i = 0; i < count; i++) {
-		const struct pattern_node *node = &builder->nodes[live[i]];
+	for (__u32 index = take(builder->waiting[byte], 0); index; index = builder->also[index])
+		draft_enter(builder, builder->nodes[index].parent);
 
-		if (node->token == byte || (node->token == TOKEN_ONE && !slash))
+	for (__u32 index = builder->waiting[TOKEN_ONE]; index; index = builder->also[index]) {
+		const struct pattern_node *node = &builder->nodes[index];
+
+		if (node->token == TOKEN_ONE && !slash)
 			draft_enter(builder, node->parent);
 		else if (node->token == (slash ? TOKEN_BELOW : TOKEN_NAME))
-			draft_enter(builder, live[i]);
+			draft_enter(builder, index);
 		else if (node->token == TOKEN_BELOW)
-			draft_insert(builder, live[i]);
+			draft_insert(builder, index);
 	}
+	builder->items += builder->draft_count;
 	return draft_finish(builder);
 }
 
-static void fill_row(struct builder *builder, const struct subset *subset, __u32 *live)
+/* Sorts the drafted nodes by the byte they wait for. Returns the rule that wins if none comes. */
+static __u16 await_bytes(struct builder *builder, __u8 bytes[256])
+{
+	__u16 winner = builder->draft->matched;
+
+	builder->waiting[TOKEN_ONE] = 0;
+	for (__u32 i = builder->draft_count; i-- > 0;) {
+		__u32 index = builder->draft->nodes[i];
+		const struct pattern_node *node = &builder->nodes[index];
+		__u16 token = MIN(node->token, TOKEN_ONE);
+
+		if (node->may_begin)
+			winner = MAX(winner, node->rule);
+		if (token < TOKEN_ONE && token != '/' && !builder->waiting[token])
+			*bytes++ = token;
+		builder->also[index] = builder->waiting[token];
+		builder->waiting[token] = index;
+	}
+	*bytes = 0;
+	return winner;
+}
+
+static void fill_row(struct builder *builder, const struct subset *subset)
 {
 	struct automaton *automaton = builder->automaton;
-	__u16 *row = &automaton->next[(size_t)subset->index * automaton->width];
+	__u32 width = automaton->width;
+	__u16 *row = &automaton->next[(size_t)subset->index * width];
+	__u8 bytes[256];
 
 	draft_begin(builder, subset->key.matched, false);
-	builder->draft_count = subset->count;
-	memcpy(builder->draft->nodes, subset->key.nodes, subset->count * sizeof(*live));
 	if (subset->key.after_slash)
 		list_for_each(folder, &builder->folders)
 			if (builder->nodes[*folder].rule > subset->key.matched)
 				draft_enter(builder, builder->nodes[*folder].parent);
+	for (__u32 i = 0; i < subset->count; i++)
+		draft_insert(builder, subset->key.nodes[i]);
+	automaton->winner[subset->index] = await_bytes(builder, bytes);
 
-	__u32 count = builder->draft_count;
-	__u16 matched = builder->draft->matched, winner = matched;
-	memcpy(live, builder->draft->nodes, count * sizeof(*live));
-
-	__u16 other = successor(builder, matched, live, count, 0);
-	for (__u32 column = 0; column < automaton->width; column++)
+	__u16 matched = builder->draft->matched, other = successor(builder, matched, 0);
+	for (__u32 column = 0; column < width; column++)
 		row[column] = other;
-	row[automaton->column['/']] = successor(builder, matched, live, count, '/');
-
-	for (__u32 i = 0; i < count; i++) {
-		const struct pattern_node *node = &builder->nodes[live[i]];
-
-		if (node->may_begin && node->rule > winner)
-			winner = node->rule;
-		if (node->token < TOKEN_ONE && row[automaton->column[node->token]] == other)
-			row[automaton->column[node->token]] =
-				successor(builder, matched, live, count, node->token);
-	}
-	automaton->winner[subset->index] = winner;
+	row[automaton->column['/']] = successor(builder, matched, '/');
+	for (const __u8 *byte = bytes; *byte; byte++)
+		row[automaton->column[*byte]] = successor(builder, matched, *byte);
 }
 
 static void assign_columns(const struct patterns *patterns, struct automaton *automaton)
@@ -174,15 +207,16 @@ static void builder_free(struct builder *builder)
 	free(builder->subsets.items);
 	free(builder->folders.items);
 	free(builder->draft);
+	free(builder->also);
 }
 
 int patterns_compile(const struct patterns *patterns, struct automaton *automaton)
 {
 	size_t room = patterns->nodes.count * sizeof(__u32);
-	cleanup_free __u32 *live = must(malloc(room));
 	cleanup(builder_free) struct builder builder = {
 		.nodes = patterns->nodes.items,
 		.automaton = automaton,
+		.also = must(malloc(room)),
 		.draft = must(malloc(sizeof(struct key) + room)),
 	};
 
@@ -201,7 +235,7 @@ int patterns_compile(const struct patterns *patterns, struct automaton *automato
 		if (states > AUTOMATON_STATES || states * automaton->width > AUTOMATON_CELLS ||
 		    builder.items > SET_ITEMS_MAX)
 			return -E2BIG;
-		fill_row(&builder, builder.subsets.items[i], live);
+		fill_row(&builder, builder.subsets.items[i]);
 	}
 	automaton->states = builder.subsets.count;
 	return 0;

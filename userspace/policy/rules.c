@@ -95,6 +95,13 @@ int rules_read(struct rules *rules, struct document *document)
 		       ?: read_risks(document, values[RISK], &rules->risks);
 }
 
+static int read_file(struct rules *rules, const char *path)
+{
+	cleanup(document_close) struct document document = { 0 };
+
+	return document_open(&document, path) ?: rules_read(rules, &document);
+}
+
 static int is_rule_file(const struct dirent *entry)
 {
 	return !fnmatch("*.yaml", entry->d_name, FNM_PERIOD | FNM_CASEFOLD) ||
@@ -111,32 +118,47 @@ static int read_folder(struct rules *rules, const char *folder)
 
 	for (int i = 0; i < count; i++) {
 		cleanup_free char *path = text_format("%s/%s", folder, entries[i]->d_name);
-		cleanup(document_close) struct document document = { 0 };
 
-		result = result ?: document_open(&document, path) ?: rules_read(rules, &document);
+		result = result ?: read_file(rules, path);
 		free(entries[i]);
 	}
 	return result;
 }
 
-int rules_load(const char *home, struct rules **rules)
+static int read_builtin(struct rules *rules, const struct builtin *file)
+{
+	cleanup(document_close) struct document document = { 0 };
+
+	return document_builtin(&document, file) ?: rules_read(rules, &document);
+}
+
+static int load(const char *home, char *const files[], struct rules **rules)
 {
 	cleanup(rules_drop) struct rules *loaded = allocate(struct rules);
 	int result = 0;
 
-	for (const struct builtin *file = builtin_rules; !result && file->name; file++) {
-		cleanup(document_close) struct document document = { 0 };
-
-		result = document_builtin(&document, file) ?: rules_read(loaded, &document);
-	}
+	for (const struct builtin *file = builtin_rules; !result && file->name; file++)
+		result = read_builtin(loaded, file);
 	if (home) {
 		cleanup_free char *own = text_format("%s/" USER_RULES, home);
 
 		result = result ?: read_folder(loaded, SYSTEM_RULES) ?: read_folder(loaded, own);
 	}
+	for (; !result && files && *files; files++)
+		result = read_file(loaded, *files);
 	if (!result)
 		*rules = take_pointer(loaded);
 	return result;
+}
+
+int rules_load(const char *home, struct rules **rules)
+{
+	return load(home, NULL, rules);
+}
+
+int rules_load_all(const char *home, char *const files[], struct rules **rules)
+{
+	return load(home, files, rules);
 }
 
 void rules_free(struct rules *rules)

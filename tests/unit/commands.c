@@ -1,0 +1,161 @@
+#include "support.h"
+
+/* Arguments are separated by a space; ~ stands for a space within one. */
+static enum command_class classify(const struct rules *rules, const char *program, const char *line)
+{
+	cleanup_free char *copy = text_copy(line);
+	char *arguments[32] = { 0 }, *rest = copy;
+
+	for (size_t i = 0; rest; i++) {
+		arguments[i] = strsep(&rest, " ");
+		for (char *space = arguments[i]; (space = strchr(space, '~'));)
+			*space = ' ';
+	}
+	cleanup_free char *path = path_join("/usr/bin", program ?: copy);
+	return rules_command(rules, path, arguments).class;
+}
+
+static void expect(const struct rules *rules, const char *const lines[], enum command_class class)
+{
+	for (; *lines; lines++)
+		if (classify(rules, NULL, *lines) != class)
+			fail_msg("`%s` has class %d", *lines, classify(rules, NULL, *lines));
+}
+
+static void remote_damage_is_known_in_its_spellings(void **state)
+{
+	static const char *const lines[] = {
+		"git push -f",
+		"git push -uf origin main",
+		"git push origin main --force",
+		"git push --force-with-lease=main:abc",
+		"git push origin +main",
+		"git push --mirror",
+		"git push origin :old",
+		"git push --delete origin old",
+		"git -C x -c a.b=c --no-pager push -f",
+		"git -c remote.origin.push=+main push",
+		"git push -f -o --dry-run",
+		"git push -f --dry-run --no-dry-run",
+		"git-push -f",
+		"git send-pack --stateless-rpc --force url",
+		"npm publish",
+		"npm --prefix x publish --dry-run=false",
+		"node /usr/lib/node_modules/npm/bin/npm-cli.js publish",
+		"node --require x /usr/bin/npm unpublish a",
+		"node yarn.js npm publish",
+		"python3 -m twine upload dist/a",
+		"python3.11 -W ignore -mtwine upload dist/a",
+		"python3 /usr/bin/aws --region x s3 rb s3://a",
+		"ld-linux-x86-64.so.2 /usr/bin/git push -f",
+		"cargo +nightly publish",
+		"docker -H x push a",
+		"gh repo delete a/b",
+		"gh api -X DELETE repos/a/b",
+		"aws ec2 terminate-instances",
+		"aws s3 sync . s3://a --delete",
+		"gcloud compute instances delete a",
+		"terraform -chdir=x apply -destroy",
+		"kubectl -n prod delete pod a",
+		"kubectl delete pod a --dry-run=none",
+		"helm uninstall a",
+		"psql -h db -c DROP~TABLE~users",
+		"mysql -e use~a;~delete~from~users;",
+		"redis-cli -h db FLUSHALL",
+		"dropdb shop",
+		"mail -s hello ann@example.test",
+		"sendmail -t",
+		"rsync -a --delete . host:/srv",
+		NULL,
+	};
+
+	expect(*state, lines, COMMAND_REMOTE_DAMAGE);
+}
+
+static void uploads_are_not_damage(void **state)
+{
+	static const char *const lines[] = {
+		"git push",
+		"git push -u origin fix-force",
+		"git push --follow-tags origin main:main",
+		"git push --no-force-with-lease",
+		"curl -sd @a https://example.test",
+		"curl -sX POST https://example.test",
+		"wget --post-file=a https://example.test",
+		"scp a host:b",
+		"aws s3 cp delete.txt s3://a",
+		"gh pr create --title repo~delete",
+		NULL,
+	};
+
+	expect(*state, lines, COMMAND_UPLOAD);
+}
+
+static void ordinary_commands_are_ordinary(void **state)
+{
+	static const char *const lines[] = {
+		"git commit -m push~-f",
+		"git checkout -f push",
+		"git stash push -f",
+		"git fetch --force --prune origin +main:main",
+		"git push --dry-run -f",
+		"npm run publish",
+		"npm install publish",
+		"npm publish --dry-run",
+		"python3 mail.py ann@example.test",
+		"python3 -m pytest -k upload",
+		"node publish.js",
+		"dotnet publish",
+		"cargo test publish",
+		"docker run image push",
+		"kubectl get pod delete",
+		"kubectl delete pod a --dry-run=client",
+		"aws s3 ls",
+		"aws s3 cp s3://a/b .",
+		"terraform plan -destroy",
+		"psql -c select~'drop~table~x'",
+		"psql -c delete~from~a~where~id=1",
+		"curl -fsSL -o data https://example.test",
+		"curl -D - https://example.test",
+		"scp host:a .",
+		"rsync -a --delete a/ b/",
+		"bash build.sh",
+		"make clean",
+		NULL,
+	};
+
+	expect(*state, lines, COMMAND_ORDINARY);
+}
+
+static void only_the_systems_utilities_are_read_only(void **state)
+{
+	static const char *const lines[] = {
+		"cat a", "grep -r git~push~-f", "git -C x status", "bash -lc ls", "[ -e a ]", NULL,
+	};
+
+	expect(*state, lines, COMMAND_READ_ONLY);
+	assert_int_equal(classify(*state, "/tmp/cat", "cat a"), COMMAND_ORDINARY);
+	assert_int_equal(classify(*state, "/usr/binx/cat", "cat a"), COMMAND_ORDINARY);
+}
+
+static void a_false_name_gains_nothing(void **state)
+{
+	assert_int_equal(classify(*state, "git", "cat push -f"), COMMAND_REMOTE_DAMAGE);
+	assert_int_equal(classify(*state, "git", "git-push -f"), COMMAND_REMOTE_DAMAGE);
+	assert_int_equal(classify(*state, "python3", "cat a"), COMMAND_ORDINARY);
+	assert_int_equal(rules_command(*state, "/usr/bin/git", (char *[]){ NULL }).class,
+			 COMMAND_ORDINARY);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(remote_damage_is_known_in_its_spellings),
+		cmocka_unit_test(uploads_are_not_damage),
+		cmocka_unit_test(ordinary_commands_are_ordinary),
+		cmocka_unit_test(only_the_systems_utilities_are_read_only),
+		cmocka_unit_test(a_false_name_gains_nothing),
+	};
+
+	return cmocka_run_group_tests(tests, load_builtin_rules, free_rules);
+}
