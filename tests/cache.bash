@@ -1,0 +1,17 @@
+# Downloads that outlive a checkout: the agent and the kernels that the tests use.
+
+CACHE=${DRIFTGATE_TEST_CACHE:-/var/cache/driftgate-tests}
+
+# cached NAME COMMAND...: prints the folder NAME, which the command fills, as its current folder,
+# unless an earlier call has.
+cached() {
+	local folder=$CACHE/$1
+
+	(
+		umask 022
+		mkdir -p "$CACHE" && exec {lock}<"$CACHE" && flock "$lock" || exit
+		[[ ! -d $folder ]] || exit 0
+		rm -rf "$folder.partial" && mkdir "$folder.partial" && cd "$folder.partial" &&
+			"${@:2}" && mv "$folder.partial" "$folder"
+	) >&2 && echo "$folder"
+}
