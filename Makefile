@@ -1,6 +1,8 @@
 BUILD ?= build
 CLANG ?= clang
-BPFTOOL ?= $(firstword $(shell PATH="$$PATH:/usr/sbin" command -v bpftool) bpftool)
+CLANG_TIDY ?= clang-tidy
+# Ubuntu's /usr/sbin/bpftool works only with the running kernel's tools, but any kernel's will do.
+BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
 
 LIBRARIES := libbpf libelf zlib libseccomp yaml-0.1 jansson sqlite3 libpcre2-8 libcap libmnl libacl \
@@ -21,8 +23,10 @@ BPF_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard bpf/*.bpf.c))
 SKELETON := $(if $(BPF_OBJECTS),$(BUILD)/driftgate.skel.h)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/programs/*.c))
+FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
+TIDIED := $(addprefix tidy/,$(SOURCES) $(wildcard tests/e2e/programs/*.c tests/fuzz/*.c))
 
-.PHONY: all unit programs clean
+.PHONY: all unit unit-tests programs fuzzers tidy $(TIDIED) clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -47,13 +51,18 @@ $(BUILD)/sanitized/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(C_FLAGS) $(SANITIZE) -MMD -MP -c -o $@ $<
 
+$(BUILD)/fuzz/%.o: %.c
+	@mkdir -p $(@D)
+	$(CLANG) $(C_FLAGS) $(SANITIZE) -fsanitize=fuzzer-no-link -MMD -MP -c -o $@ $<
+
 # What the compiler's dependency files miss: a generated header, and files built into the binary.
-both_builds = $(BUILD)/userspace/$(1).o $(BUILD)/sanitized/userspace/$(1).o
-$(call both_builds,sensor/programs): $(SKELETON)
-$(call both_builds,policy/builtin): $(wildcard rules/*.yaml models/*.json)
+all_builds = $(foreach build,$(BUILD) $(BUILD)/sanitized $(BUILD)/fuzz,$(build)/userspace/$(1).o)
+$(call all_builds,sensor/programs): $(SKELETON)
+$(call all_builds,policy/builtin): $(wildcard rules/*.yaml models/*.json)
 
 $(BUILD)/libdriftgate.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 $(BUILD)/sanitized/libdriftgate.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/sanitized/%.o)
+$(BUILD)/fuzz/libdriftgate.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/fuzz/%.o)
 %/libdriftgate.a:
 	$(RM) $@
 	$(AR) rcs $@ $^
@@ -61,6 +70,8 @@ $(BUILD)/sanitized/libdriftgate.a: $(LIBRARY_SOURCES:%.c=$(BUILD)/sanitized/%.o)
 $(BUILD)/tests/unit/%: $(BUILD)/sanitized/tests/unit/%.o $(BUILD)/sanitized/libdriftgate.a
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZE) -o $@ $^ $(LDLIBS) -lcmocka
+
+unit-tests: $(UNIT_TESTS)
 
 unit: $(UNIT_TESTS)
 	@set -e; for test in $^; do $$test; done
@@ -70,6 +81,16 @@ $(BUILD)/tests/e2e/programs/%: $(BUILD)/tests/e2e/programs/%.o
 	$(CC) $(CFLAGS) -static -o $@ $^ -pthread
 
 programs: $(TEST_PROGRAMS)
+
+$(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzz/tests/fuzz/%.o $(BUILD)/fuzz/libdriftgate.a
+	$(CLANG) $(SANITIZE) -fsanitize=fuzzer -o $@ $^ $(LDLIBS)
+
+fuzzers: $(FUZZERS)
+
+$(TIDIED): tidy/%: $(SKELETON)
+	$(CLANG_TIDY) --quiet $* -- $(C_FLAGS)
+
+tidy: $(TIDIED)
 
 clean:
 	$(RM) -r $(BUILD)
