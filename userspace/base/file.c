@@ -100,3 +100,14 @@ int file_write_all(int fd, const void *content, size_t size)
 	}
 	return 0;
 }
+
+ssize_t file_load(int file, size_t limit, char **content)
+{
+	struct stat status;
+
+	if (fstat(file, &status) || !S_ISREG(status.st_mode))
+		return -EINVAL;
+
+	cleanup_fd int fd = file_reopen(file, O_RDONLY | O_NONBLOCK);
+	return fd < 0 ? fd : file_read_all(fd, limit, content);
+}

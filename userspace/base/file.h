@@ -27,3 +27,5 @@ int file_find_plain(int root, const char *path);
 /* Reads to the end and appends a NUL. Returns the length, or -EFBIG beyond `limit`. */
 ssize_t file_read_all(int fd, size_t limit, char **content);
 int file_write_all(int fd, const void *content, size_t size);
+/* file_read_all for a file that may be O_PATH. -EINVAL unless it is a regular one. */
+ssize_t file_load(int file, size_t limit, char **content);

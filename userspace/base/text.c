@@ -83,6 +83,13 @@ bool text_starts_with(const char *text, const char *prefix)
 	return !strncmp(text, prefix, strlen(prefix));
 }
 
+const char *path_relative(const char *path, const char *folder)
+{
+	if (!path_within(path, folder) || !strcmp(path, folder))
+		return path;
+	return path + (folder[1] ? strlen(folder) + 1 : 1);
+}
+
 bool path_within(const char *path, const char *folder)
 {
 	size_t length = strlen(folder);

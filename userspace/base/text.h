@@ -17,6 +17,9 @@ char *text_printable(const char *text);
 
 bool text_starts_with(const char *text, const char *prefix);
 
+/* What is left of a path below `folder`; any other path as it is. Points into `path`. */
+const char *path_relative(const char *path, const char *folder);
+
 /* Whether `path` is `folder` or lies below it. Both are absolute and normalized. */
 bool path_within(const char *path, const char *folder);
 

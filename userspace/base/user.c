@@ -1,5 +1,6 @@
 #include "base/user.h"
 
+#include <grp.h>
 #include <pwd.h>
 #include <string.h>
 #include <sys/fsuid.h>
@@ -50,6 +51,14 @@ char *caller_home(void)
 		home = entry ? entry->pw_dir : "/nonexistent";
 	}
 	return realpath(home, NULL) ?: path_join("/", home);
+}
+
+int user_become(const struct user *user)
+{
+	if (initgroups(user->name, user->gid) || setresgid(user->gid, user->gid, user->gid) ||
+	    setresuid(user->uid, user->uid, user->uid))
+		return log_errno(-errno, "cannot become the user %s", user->name);
+	return 0;
 }
 
 struct rights rights_assume(const struct user *user)

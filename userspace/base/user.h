@@ -19,6 +19,9 @@ void user_free(struct user *user);
 /* The home folder of whoever called, with links resolved. The caller frees it. */
 char *caller_home(void);
 
+/* Gives up root for good, in the whole process. */
+int user_become(const struct user *user);
+
 /* Until the end of the scope, this thread opens files with the user's rights, not root's. */
 #define with_rights_of(user) cleanup(rights_restore) struct rights rights_ = rights_assume(user)
 

@@ -13,6 +13,8 @@ static const struct verb {
 	{ "runs", verb_runs, "list the recorded runs" },
 	{ "log", verb_log, "show what a run did, and what was refused" },
 	{ "rules", verb_rules, "check the rules, or explain how they class a file" },
+	{ "diff", verb_diff, "show what a run changed in files" },
+	{ "undo", verb_undo, "take those changes back" },
 };
 
 static void print_usage(FILE *stream)

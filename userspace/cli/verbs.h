@@ -6,5 +6,7 @@
 int verb_run(int argc, char **argv);
 int verb_runs(int argc, char **argv);
 int verb_log(int argc, char **argv);
+int verb_diff(int argc, char **argv);
+int verb_undo(int argc, char **argv);
 int verb_doctor(int argc, char **argv);
 int verb_rules(int argc, char **argv);

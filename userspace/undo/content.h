@@ -1,0 +1,14 @@
+/* Copies and compares the bytes of regular files. */
+#pragma once
+
+/* Into an empty file: by reflink where the file system can, and keeping holes. */
+int content_copy(int source, int target);
+
+enum likeness {
+	CONTENT_SAME,
+	CONTENT_BEGUN, /* `file` holds only the beginning of `model` */
+	CONTENT_DIFFERENT,
+};
+
+/* What cannot be read is different. */
+enum likeness content_compare(int file, int model);

@@ -1,0 +1,114 @@
+#include "undo/present.h"
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "undo/attributes.h"
+#include "undo/content.h"
+
+static int find_folder(const char *path, size_t length)
+{
+	cleanup_fd int root = open("/", O_PATH | O_CLOEXEC);
+	cleanup_free char *folder = must(strndup(path, length));
+
+	return file_find_plain(root, folder);
+}
+
+struct present present_at(char *path)
+{
+	const char *slash = strrchr(path, '/');
+	struct present present = {
+		.path = path,
+		.name = slash[1] ? slash + 1 : ".",
+		.folder = find_folder(path, slash - path),
+		.fd = -EBADF,
+	};
+
+	present_refresh(&present);
+	return present;
+}
+
+struct present present_of(const struct node *node)
+{
+	return present_at(node_path(node));
+}
+
+int present_refresh(struct present *present)
+{
+	struct statx status = { 0 };
+
+	close_fd(&present->fd);
+	present->fd = present->folder < 0
+			      ? present->folder
+			      : file_find(present->folder, present->name, O_NOFOLLOW, 0);
+
+	int error = present->fd < 0 ? present->fd : file_status(present->fd, "", &status);
+	present->facts = facts_of(&status);
+	present->changed = moment_of(status.stx_ctime);
+	return error;
+}
+
+void present_close(struct present *present)
+{
+	free(present->path);
+	close_fd(&present->folder);
+	close_fd(&present->fd);
+}
+
+bool present_absent(const struct present *present)
+{
+	return present->fd == -ENOENT || present->fd == -ENOTDIR;
+}
+
+bool present_edited(const struct history *history, const struct node *node,
+		    const struct present *present)
+{
+	mode_t mode = present->facts.mode;
+
+	if (!history->ended)
+		return false;
+	if (!node->left)
+		return !S_ISDIR(mode) && moment_after(present->changed, history->end);
+	if (S_ISDIR(mode))
+		return !S_ISDIR(node->left->mode);
+	return !facts_alike(node->left, &present->facts);
+}
+
+int history_open_copy(const struct history *history, const struct older *file)
+{
+	cleanup_fd int copy = file_find(history->folder, file->copy_name, O_NOFOLLOW, 0);
+	if (copy < 0)
+		return copy;
+
+	/* A file that was kept by a link has its own mode still. */
+	int fd = file_reopen(copy, O_RDONLY);
+	return fd == -EACCES && !chmod(fd_link(copy), 0600) ? file_reopen(copy, O_RDONLY) : fd;
+}
+
+bool present_same_content(const struct history *history, const struct older *file,
+			  const struct present *present)
+{
+	mode_t mode = present->facts.mode;
+
+	if ((mode ^ file->facts.mode) & S_IFMT)
+		return false;
+	if (S_ISLNK(mode))
+		return attributes_extra_same(present->fd, file);
+	if (!S_ISREG(mode))
+		return true;
+
+	cleanup_fd int copy = history_open_copy(history, file);
+	if (copy < 0)
+		return present->facts.inode == file->facts.inode &&
+		       present->facts.size == file->facts.size;
+
+	cleanup_fd int fd = file_reopen(present->fd, O_RDONLY);
+	return content_compare(fd, copy) == CONTENT_SAME;
+}
+
+bool present_as_before(const struct history *history, const struct older *file,
+		       const struct present *present)
+{
+	return facts_alike(&file->facts, &present->facts) &&
+	       attributes_extra_same(present->fd, file) &&
+	       present_same_content(history, file, present);
+}
