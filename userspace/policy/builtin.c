@@ -9,13 +9,18 @@ EMBED(data_text, "rules/data.yaml");
 EMBED(content_text, "rules/content.yaml");
 EMBED(commands_text, "rules/commands.yaml");
 EMBED(environment_text, "rules/environment.yaml");
+EMBED(protected_text, "rules/protected.yaml");
 EMBED(risk_text, "rules/risk.yaml");
 EMBED(model_text, "models/default.json");
 
 const struct builtin builtin_rules[] = {
-	{ "rules/data.yaml", data_text },	  { "rules/content.yaml", content_text },
-	{ "rules/commands.yaml", commands_text }, { "rules/environment.yaml", environment_text },
-	{ "rules/risk.yaml", risk_text },	  { 0 },
+	{ "rules/data.yaml", data_text },
+	{ "rules/content.yaml", content_text },
+	{ "rules/commands.yaml", commands_text },
+	{ "rules/environment.yaml", environment_text },
+	{ "rules/protected.yaml", protected_text },
+	{ "rules/risk.yaml", risk_text },
+	{ 0 },
 };
 
 const struct builtin builtin_model = { "models/default.json", model_text };

@@ -63,6 +63,19 @@ static int read_variables(struct document *document, node_t *node, struct rules 
 		       ?: document_strings(document, values[2], &rules->cache_variables);
 }
 
+static int read_protected(struct document *document, node_t *node, struct protected_rules *rules)
+{
+	static const char *const keys[] = { "files", "git-programs", "git-harmless",
+					    "build-scripts", NULL };
+	node_t *values[ARRAY_SIZE(keys)];
+
+	return document_fields(document, node, keys, 0, values)
+		       ?: document_strings(document, values[0], &rules->files)
+		       ?: document_strings(document, values[1], &rules->git_programs)
+		       ?: document_strings(document, values[2], &rules->git_harmless)
+		       ?: document_strings(document, values[3], &rules->build_scripts);
+}
+
 int rules_read(struct rules *rules, struct document *document)
 {
 	enum {
@@ -74,11 +87,12 @@ int rules_read(struct rules *rules, struct document *document)
 		COMMANDS,
 		VARIABLES,
 		SOCKETS,
+		PROTECTED,
 		RISK
 	};
 	static const char *const keys[] = {
-		"data",	    "content",	 "placeholders",     "harmless", "syntax",
-		"commands", "variables", "optional-sockets", "risk",	 NULL,
+		"data",	     "content",		 "placeholders", "harmless", "syntax", "commands",
+		"variables", "optional-sockets", "protected",	 "risk",     NULL,
 	};
 	node_t *values[ARRAY_SIZE(keys)];
 
@@ -92,6 +106,7 @@ int rules_read(struct rules *rules, struct document *document)
 		       ?: document_each(document, values[COMMANDS], command_rule_read, rules)
 		       ?: read_variables(document, values[VARIABLES], rules)
 		       ?: document_strings(document, values[SOCKETS], &rules->optional_sockets)
+ ?: read_protected(document, values[PROTECTED], &rules->protected)
 		       ?: read_risks(document, values[RISK], &rules->risks);
 }
 
@@ -195,9 +210,18 @@ void rules_free(struct rules *rules)
 	free(rules->commands.items);
 
 	strings_t *lists[] = {
-		&rules->files,		 &rules->stores,	   &rules->store_exceptions,
-		&rules->harmless,	 &rules->secret_variables, &rules->plain_variables,
-		&rules->cache_variables, &rules->optional_sockets,
+		&rules->files,
+		&rules->stores,
+		&rules->store_exceptions,
+		&rules->harmless,
+		&rules->secret_variables,
+		&rules->plain_variables,
+		&rules->cache_variables,
+		&rules->optional_sockets,
+		&rules->protected.files,
+		&rules->protected.git_programs,
+		&rules->protected.git_harmless,
+		&rules->protected.build_scripts,
 	};
 	array_for_each(list, lists)
 		strings_free(*list);
@@ -217,6 +241,11 @@ const strings_t *rules_files(const struct rules *rules)
 const struct risk_table *rules_risks(const struct rules *rules)
 {
 	return &rules->risks;
+}
+
+const struct protected_rules *rules_protected(const struct rules *rules)
+{
+	return &rules->protected;
 }
 
 const strings_t *rules_stores(const struct rules *rules)

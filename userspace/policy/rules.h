@@ -21,6 +21,8 @@ void rules_drop(struct rules **rules); /* for cleanup() */
 const strings_t *rules_files(const struct rules *rules);
 const struct risk_table *rules_risks(const struct rules *rules);
 
+const struct protected_rules *rules_protected(const struct rules *rules);
+
 /* Credential stores that a run does not see, as "~/NAME" or absolute paths, without wildcards. */
 const strings_t *rules_stores(const struct rules *rules);
 /* What stays visible inside them, as glob(3) patterns of the same form. */

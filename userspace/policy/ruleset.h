@@ -1,6 +1,7 @@
 /* The inside of `struct rules`, for the files that read and apply one section each. */
 #pragma once
 
+#include "policy/protected.h"
 #include "policy/regex.h"
 #include "policy/rules.h"
 
@@ -53,6 +54,8 @@ struct rules {
 	LIST(struct command_rule) commands;
 
 	strings_t secret_variables, plain_variables, cache_variables, optional_sockets;
+
+	struct protected_rules protected;
 };
 
 /* Adds an empty item to a list, and yields it. */

@@ -1,0 +1,149 @@
+#include "policy/protected.h"
+#include "policy/gitconfig.h"
+#include "support.h"
+
+#define WORK "/nonexistent/shop"
+
+static bool in_clone(void *context, const char *folder)
+{
+	return path_within(folder, WORK "/clone") || strstr(folder, "/worktrees/new");
+}
+
+static struct protected protected_of(void **state)
+{
+	return (struct protected){ .rules = rules_protected(*state), .made_by_run = in_clone };
+}
+
+static void names_have_their_protection(void **state)
+{
+	static const struct {
+		const char *path;
+		enum protection kind;
+	} cases[] = {
+		{ "src/hooks/use.js", PROTECTION_NONE },
+		{ "src/config", PROTECTION_NONE },
+		{ ".gitignore", PROTECTION_NONE },
+		{ ".git", PROTECTION_GIT_POINTER },
+		{ ".git/index", PROTECTION_NONE },
+		{ ".git/config", PROTECTION_GIT_CONFIG },
+		{ ".git/config.lock", PROTECTION_NONE },
+		{ ".git/commondir", PROTECTION_FILE },
+		{ ".git/hooks", PROTECTION_WAY },
+		{ ".git/hooks/pre-push", PROTECTION_FILE },
+		{ ".GIT/Hooks/pre-push", PROTECTION_FILE },
+		{ ".git/hooks/pre-push.sample", PROTECTION_NONE },
+		{ ".git/refs/heads/config", PROTECTION_NONE },
+		{ ".git/modules/lib/x/config", PROTECTION_GIT_CONFIG },
+		{ ".git/modules/x/hooks/post-merge", PROTECTION_FILE },
+		{ ".git/modules/hooks/index", PROTECTION_WAY },
+		{ ".git/modules/x/refs/heads/config", PROTECTION_WAY },
+		{ ".git/worktrees/old/commondir", PROTECTION_FILE },
+		{ ".git/worktrees/new/commondir", PROTECTION_WAY },
+		{ "other/HEAD", PROTECTION_GIT_HEAD },
+		{ ".vscode", PROTECTION_WAY },
+		{ ".vscode/extensions.json", PROTECTION_NONE },
+		{ "sub/.vscode/tasks.json", PROTECTION_FILE },
+		{ ".claude/hooks/deep/check.sh", PROTECTION_FILE },
+		{ "clone/.vscode/tasks.json", PROTECTION_NONE },
+		{ "clone/.git/hooks/pre-push", PROTECTION_FILE },
+		{ ".bashrc", PROTECTION_FILE },
+		{ "dotfiles/.bashrc", PROTECTION_NONE },
+		{ "tasks/task.yaml", PROTECTION_TASK },
+	};
+	cleanup(protected_free) struct protected protected = protected_of(state);
+
+	protected.task_file = text_copy(WORK "/tasks/task.yaml");
+	protected_add_home(&protected, WORK);
+	array_for_each(test, cases) {
+		cleanup_free char *path = path_join(WORK, test->path);
+
+		if (protected_kind(&protected, path) != test->kind)
+			fail_msg("%s has protection %d", path, protected_kind(&protected, path));
+	}
+	assert_true(protected_holds_task(&protected, WORK "/tasks"));
+	assert_false(protected_holds_task(&protected, WORK "/task"));
+}
+
+static void only_naming_a_protected_path_lifts_its_protection(void **state)
+{
+	cleanup(protected_free) struct protected protected = protected_of(state);
+
+	protected_add_home(&protected, WORK);
+	protected_lift(&protected, WORK);
+	protected_lift(&protected, WORK "/.vscode");
+	assert_int_equal(protected_kind(&protected, WORK "/.git/hooks/x"), PROTECTION_FILE);
+	assert_int_equal(protected_kind(&protected, WORK "/.vscode/tasks.json"), PROTECTION_NONE);
+}
+
+/* The settings, each followed by '|', or NULL if the text is refused. */
+static char *parsed(const char *text)
+{
+	cleanup(strings_free) strings_t settings = { 0 };
+	cleanup_free char *joined = text_copy("");
+
+	if (gitconfig_parse(text, strlen(text), &settings))
+		return NULL;
+	list_for_each(setting, &settings) {
+		cleanup_free char *before = joined;
+
+		joined = text_format("%s%s|", before, *setting);
+	}
+	return take_pointer(joined);
+}
+
+static void settings_are_read_as_git_reads_them(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "[Core]\n\tBare\n Pager = less -R  # why\n",
+		  "core.bare=true|core.pager=less -R|" },
+		{ "\xef\xbb\xbf[a] b = c\r\n[d][e]f=\n", "a.b=c|e.f=|" },
+		{ "[remote \"A\\\"b\"]\nurl=\" x;\"y\\t\n", "remote.A\"b.url= x;y\t|" },
+		{ "[a.B]\nc=1", "a.b.c=1|" },
+		{ "[core]\nx = a\\\n[user]\npager = b\n", "core.x=a[user]|core.pager=b|" },
+		{ "[core]\nx = a\\\r\n[user]\npager = b\n", "core.x=a[user]|core.pager=b|" },
+		{ "[core]\nx = a # \\\npager = b\n", "core.x=a|core.pager=b|" },
+		{ "[core]\nx = a\\\\\npager = b\n", "core.x=a\\|core.pager=b|" },
+		{ "[core\nx = 1", NULL },
+		{ "[core]\nx = \"open\n", NULL },
+		{ "[core]\nx = \\q\n", NULL },
+		{ "[core]\n1x = 1\n", NULL },
+	};
+
+	array_for_each(test, cases) {
+		cleanup_free char *settings = parsed((*test)[0]);
+
+		assert_string_equal(settings ?: "refused", (*test)[1] ?: "refused");
+	}
+	assert_int_equal(gitconfig_parse("[a]\0b=c", 7, &(strings_t){ 0 }), -EBADMSG);
+}
+
+static void only_new_programs_are_refused(void **state)
+{
+	char *programs[] = { "core.pager=evil", "alias.x=!evil", "filter.a.b.clean=evil",
+			     "credential.https://h.helper=evil", "includeif.gitdir:/.path=x" };
+	char *harmless[] = { "user.name=!x", "alias.st=status", "core.fsmonitor=false",
+			     "branch.main.remote=origin", "remote.origin.url=../r.git" };
+	struct protected protected = protected_of(state);
+	const strings_t none = { 0 };
+
+	array_for_each(setting, programs) {
+		const strings_t one = { setting, 1 };
+
+		assert_ptr_equal(protected_new_program(&protected, &none, &one), *setting);
+		assert_null(protected_new_program(&protected, &one, &one));
+	}
+	assert_null(protected_new_program(&protected, &none,
+					  &(strings_t){ harmless, ARRAY_SIZE(harmless) }));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(names_have_their_protection),
+		cmocka_unit_test(only_naming_a_protected_path_lifts_its_protection),
+		cmocka_unit_test(settings_are_read_as_git_reads_them),
+		cmocka_unit_test(only_new_programs_are_refused),
+	};
+
+	return cmocka_run_group_tests(tests, load_builtin_rules, free_rules);
+}

@@ -1,0 +1,190 @@
+#include "policy/protected.h"
+
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "policy/ruleset.h"
+
+#define names_for_each(name, path) \
+	for (const char *name = strchr(path, '/'); (name) && *++(name); (name) = strchr(name, '/'))
+
+/* Whether `path` is `name` or lies below it. Some file systems ignore case. */
+static bool begins(const char *path, const char *name)
+{
+	size_t length = strlen(name);
+
+	return !strncasecmp(path, name, length) && (!path[length] || path[length] == '/');
+}
+
+static bool within_any(const char *path, const strings_t *folders)
+{
+	list_for_each(folder, folders)
+		if (path_within(path, *folder))
+			return true;
+	return false;
+}
+
+static char *folder_before(const char *path, const char *name)
+{
+	return must(strndup(path, name - 1 - path));
+}
+
+static bool in_made_folder(const struct protected *protected, const char *path, const char *name)
+{
+	cleanup_free char *folder = folder_before(path, name);
+
+	return protected->made_by_run && protected->made_by_run(protected->context, folder);
+}
+
+/* `name` is in a git folder. */
+static enum protection git_entry(const char *name)
+{
+	const char *suffix = strrchr(name, '.');
+
+	if (begins(name, "hooks") && !strchr(name, '/'))
+		return PROTECTION_WAY;
+	if (begins(name, "hooks"))
+		return suffix && !strcmp(suffix, ".sample") ? PROTECTION_NONE : PROTECTION_FILE;
+	if (!strcasecmp(name, "config") || !strcasecmp(name, "config.worktree"))
+		return PROTECTION_GIT_CONFIG;
+	return strcasecmp(name, "commondir") ? PROTECTION_NONE : PROTECTION_FILE;
+}
+
+static bool holds_git_folders(const char *name)
+{
+	return begins(name, "modules") || begins(name, "worktrees");
+}
+
+static enum protection within_git(const struct protected *protected, const char *path,
+				  const char *rest)
+{
+	if (!holds_git_folders(rest))
+		return git_entry(rest);
+
+	/* A submodule's name may have slashes, so its git folder can begin at any depth. */
+	names_for_each(name, strchr(rest, '/') ? strchr(rest, '/') + 1 : "")
+	{
+		if (begins(name, "refs") || begins(name, "logs"))
+			break;
+		if (!strcmp(name, "commondir") && begins(rest, "worktrees") &&
+		    in_made_folder(protected, path, name))
+			break;
+		if (git_entry(name))
+			return git_entry(name);
+	}
+	return PROTECTION_WAY;
+}
+
+static bool has_head(const char *path, const char *name)
+{
+	cleanup_free char *head = text_format("%.*sHEAD", (int)(name - path), path);
+
+	return !faccessat(AT_FDCWD, head, F_OK, AT_EACCESS | AT_SYMLINK_NOFOLLOW);
+}
+
+static enum protection git_kind(const struct protected *protected, const char *path)
+{
+	list_for_each(folder, &protected->git_folders)
+		if (path_within(path, *folder) && path[strlen(*folder)])
+			return within_git(protected, path, path + strlen(*folder) + 1);
+
+	names_for_each(name, path)
+	{
+		if (begins(name, ".git"))
+			return name[4] ? within_git(protected, path, name + 5)
+				       : PROTECTION_GIT_POINTER;
+		if (git_entry(name) && has_head(path, name))
+			return git_entry(name);
+		if (!strcasecmp(name, "HEAD") && !has_head(path, name))
+			return PROTECTION_GIT_HEAD;
+	}
+	return PROTECTION_NONE;
+}
+
+static enum protection against(const char *path, const char *listed)
+{
+	return begins(path, listed)   ? PROTECTION_FILE
+	       : begins(listed, path) ? PROTECTION_WAY
+				      : PROTECTION_NONE;
+}
+
+static enum protection stricter(enum protection one, enum protection other)
+{
+	return one > other ? one : other;
+}
+
+/* What the run put in a folder of its own, such as a clone or a package, nobody has open. */
+static enum protection listed_kind(const struct protected *protected, const char *path,
+				   bool in_any_folder)
+{
+	enum protection kind = PROTECTION_NONE;
+
+	names_for_each(name, path) list_for_each(
+		file, &protected->rules->files) if ((**file | ' ') == (*name | ' ') &&
+						    against(name, *file) > kind &&
+						    (in_any_folder ||
+						     !in_made_folder(protected, path, name))) kind =
+		against(name, *file);
+	list_for_each(listed, &protected->paths)
+		kind = stricter(kind, against(path, *listed));
+	return kind;
+}
+
+enum protection protected_kind(const struct protected *protected, const char *path)
+{
+	if (protected->task_file && !strcmp(path, protected->task_file))
+		return PROTECTION_TASK;
+	if (within_any(path, &protected->lifted))
+		return PROTECTION_NONE;
+	return stricter(git_kind(protected, path), listed_kind(protected, path, false));
+}
+
+bool protected_holds_task(const struct protected *protected, const char *path)
+{
+	return protected->task_file && path_within(protected->task_file, path);
+}
+
+void protected_lift(struct protected *protected, const char *path)
+{
+	if (git_kind(protected, path) || listed_kind(protected, path, false) == PROTECTION_FILE ||
+	    (listed_kind(protected, path, false) && *basename(path) == '.'))
+		list_add(&protected->lifted, text_copy(path));
+}
+
+static bool contains(const strings_t *strings, const char *wanted)
+{
+	list_for_each(string, strings)
+		if (!strcmp(*string, wanted))
+			return true;
+	return false;
+}
+
+const char *protected_new_program(const struct protected *protected, const strings_t *before,
+				  const strings_t *settings)
+{
+	list_for_each(setting, settings)
+		if (globs_match(&protected->rules->git_programs, *setting, FNM_CASEFOLD) &&
+		    !contains(&protected->rules->git_harmless, *setting) &&
+		    !contains(before, *setting))
+			return *setting;
+	return NULL;
+}
+
+bool protected_worth_review(const struct protected *protected, const char *path)
+{
+	if (strstr(path, "/node_modules/") || strstr(path, "/site-packages/"))
+		return false;
+	return globs_match(&protected->rules->build_scripts, basename(path), 0) ||
+	       strstr(path, "/.github/workflows/") || !strcmp(basename(path), ".git") ||
+	       listed_kind(protected, path, true) == PROTECTION_FILE;
+}
+
+void protected_free(struct protected *protected)
+{
+	strings_free(&protected->paths);
+	strings_free(&protected->git_folders);
+	strings_free(&protected->lifted);
+	free(protected->task_file);
+}

@@ -1,0 +1,54 @@
+/* Files that run something later without the user asking, and so are not the run's to write. */
+#pragma once
+
+#include "base/text.h"
+
+/* The `protected` section of the rules. */
+struct protected_rules {
+	strings_t files;
+	strings_t git_programs;
+	strings_t git_harmless;
+	strings_t build_scripts;
+};
+
+/* In rising order of strictness. */
+enum protection {
+	PROTECTION_NONE,
+	PROTECTION_WAY,		/* leads to protected names, so no link, and no folder unseen */
+	PROTECTION_GIT_HEAD,	/* would turn its folder into a git folder */
+	PROTECTION_GIT_POINTER, /* .git: a way, or a file that names the git folder */
+	PROTECTION_GIT_CONFIG,	/* may be replaced by one that names no further program */
+	PROTECTION_FILE,	/* may be deleted, but not made or changed */
+	PROTECTION_TASK,	/* may not even be deleted */
+};
+
+/* Paths are absolute, and free of links. */
+struct protected
+{
+	const struct protected_rules *rules;
+	strings_t paths;       /* protected, with all below them */
+	strings_t git_folders; /* that are not named .git */
+	strings_t lifted;
+	char *task_file;
+	bool (*made_by_run)(void *context, const char *folder);
+	void *context;
+};
+
+/* Adds the rules' names in the home folder. */
+void protected_add_home(struct protected *protected, const char *home);
+/* Adds what the repository at `folder` keeps elsewhere: linked hooks, hooksPath, includes. */
+void protected_add_repository(struct protected *protected, const char *folder);
+/* For --allow-write: lifts the protection within `path`, if that is what the path is about. */
+void protected_lift(struct protected *protected, const char *path);
+void protected_free(struct protected *protected);
+
+enum protection protected_kind(const struct protected *protected, const char *path);
+/* Whether the task file is at or below `path`. */
+bool protected_holds_task(const struct protected *protected, const char *path);
+
+/* The first of `settings` that names a program and is not among `before`, or NULL. */
+const char *protected_new_program(const struct protected *protected, const strings_t *before,
+				  const strings_t *settings);
+
+/* Whether the user should look at this changed file before building or opening the project. */
+bool protected_worth_review(const struct protected *protected, const char *path);

@@ -1,0 +1,108 @@
+/* Finds, when a run starts, the protected files that their names do not give away. */
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "base/file.h"
+#include "policy/gitconfig.h"
+#include "policy/protected.h"
+
+#define POINTER_SIZE_MAX 8192
+
+/* Free of links as far as it exists. */
+static char *real_path(const char *path)
+{
+	char *real = realpath(path, NULL);
+	const char *slash = strrchr(path, '/');
+
+	if (real || slash == path)
+		return real ?: text_copy(path);
+
+	cleanup_free char *above = must(strndup(path, slash - path));
+	cleanup_free char *folder = real_path(above);
+	return slash[1] ? text_format("%s%s", folder, slash) : take_pointer(folder);
+}
+
+static void add_path(struct protected *protected, const char *folder, const char *path)
+{
+	cleanup_free char *whole = path_join(folder, path);
+
+	list_add(&protected->paths, real_path(whole));
+}
+
+static void add_if_link(struct protected *protected, const char *folder, const char *name)
+{
+	cleanup_free char *path = path_join(folder, name);
+	char target;
+
+	if (readlink(path, &target, 1) == 1)
+		add_path(protected, folder, name);
+}
+
+static void add_linked_hooks(struct protected *protected, const char *folder)
+{
+	cleanup_dir DIR *hooks = opendir(folder);
+
+	for (const struct dirent *entry; hooks && (entry = readdir(hooks));)
+		if (entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN)
+			add_if_link(protected, folder, entry->d_name);
+}
+
+void protected_add_home(struct protected *protected, const char *home)
+{
+	cleanup_free char *real = real_path(home);
+
+	list_for_each(file, &protected->rules->files)
+		if (text_starts_with(*file, "~/"))
+			list_add(&protected->paths, path_join(real, *file + 2));
+}
+
+/* Where a file such as .git or commondir points, or NULL. */
+static char *pointed_at(const char *folder, const char *name, const char *prefix)
+{
+	cleanup_free char *path = path_join(folder, name), *text = NULL;
+	cleanup_fd int fd = file_find(AT_FDCWD, path, 0, 0);
+
+	if (file_load(fd, POINTER_SIZE_MAX, &text) < 0 || !text_starts_with(text, prefix))
+		return NULL;
+	text[strcspn(text, "\r\n")] = '\0';
+
+	cleanup_free char *target = path_join(folder, text + strlen(prefix));
+	return realpath(target, NULL);
+}
+
+static void add_settings(struct protected *protected, const char *top, const char *git)
+{
+	cleanup_free char *path = path_join(git, "config");
+	cleanup_fd int fd = file_find(AT_FDCWD, path, 0, 0);
+	cleanup(strings_free) strings_t settings = { 0 };
+
+	(void)gitconfig_read(fd, &settings);
+	list_for_each(setting, &settings) {
+		const char *include = strstr(*setting, ".path=");
+		const char *value = strchr(include ?: *setting, '=') + 1;
+
+		if (include && text_starts_with(*setting, "include"))
+			add_path(protected, git, value);
+		if (text_starts_with(*setting, "core.hookspath=") && *value &&
+		    strcmp(value, ".") != 0)
+			add_path(protected, top, value);
+	}
+}
+
+void protected_add_repository(struct protected *protected, const char *folder)
+{
+	cleanup_free char *dot_git = path_join(folder, ".git");
+	cleanup_free char *own = pointed_at(folder, ".git", "gitdir: ") ?: realpath(dot_git, NULL);
+	if (!own)
+		return;
+
+	cleanup_free char *git = pointed_at(own, "commondir", "") ?: text_copy(own);
+	cleanup_free char *hooks = path_join(git, "hooks");
+
+	if (strcmp(basename(git), ".git") != 0)
+		list_add(&protected->git_folders, text_copy(git));
+	add_if_link(protected, git, "hooks");
+	add_if_link(protected, git, "config");
+	add_linked_hooks(protected, hooks);
+	add_settings(protected, folder, git);
+}
