@@ -51,6 +51,7 @@ struct gate {
 	const struct gate_hooks *hooks;
 	void *monitor;
 	bool observe;
+	struct file_gate *files;
 	int listener;
 	struct workers *workers;
 };

@@ -1,0 +1,122 @@
+#include "gate/files.h"
+
+#include <sys/pidfd.h>
+#include <time.h>
+
+#include "base/log.h"
+#include "undo/changes.h"
+#include "undo/prune.h"
+#include "undo/seal.h"
+
+#define SCRIPTS_SHOWN 10
+#define DAY_SECONDS (24L * 60 * 60)
+
+static bool made_by_run(void *store, const char *folder)
+{
+	return undo_made_by_run(store, folder);
+}
+
+static void find_protected(struct file_gate *files, const struct file_gate_config *config)
+{
+	struct protected *protected = &files->protected;
+	with_rights_of(config->user);
+
+	*protected = (struct protected){
+		.rules = config->rules,
+		.task_file = config->task_file ? text_copy(config->task_file) : NULL,
+		.made_by_run = made_by_run,
+		.context = &files->store,
+	};
+	protected_add_home(protected, config->user->home);
+	list_for_each(place, config->writable)
+		protected_add_repository(protected, *place);
+	list_for_each(path, config->allow_write)
+		if (strcmp(*path, config->workspace) != 0)
+			protected_lift(protected, *path);
+}
+
+static void file_gate_free(struct file_gate *files)
+{
+	witness_dismiss(files->witness);
+	history_close(&files->store.history);
+	protected_free(&files->protected);
+	run_mounts_close(&files->mounts);
+	free(files);
+}
+
+int file_gate_start(const struct file_gate_config *config, struct file_gate **started)
+{
+	struct file_gate *files = allocate(struct file_gate);
+	cleanup_fd int run = pidfd_open(config->first_process, 0);
+
+	*files = (struct file_gate){
+		.mounts.root = -EBADF,
+		.user = config->user,
+		.run_dir = config->run_dir,
+		.workspace = config->workspace,
+		.witness = -EBADF,
+	};
+	int error =
+		undo_store_create(&files->store, config->run_dir, config->user, config->writable,
+				  config->quota)
+			?: run_mounts_open(&files->mounts, config->first_process, config->cache);
+	if (!error)
+		files->witness = witness_start(&files->store, config->user, run);
+	if (error || files->witness < 0) {
+		error = error ?: files->witness;
+		file_gate_free(files);
+		return error;
+	}
+	find_protected(files, config);
+	*started = files;
+	return 0;
+}
+
+static void list_build_scripts(struct file_gate *files)
+{
+	struct history *history = &files->store.history;
+	cleanup(strings_free) strings_t candidates = { 0 };
+	cleanup_free char *names = NULL;
+	size_t count = 0;
+
+	for (const struct node *node = &history->root; node; node = node_next(node)) {
+		cleanup_free char *path =
+			node->left && S_ISREG(node->left->mode) ? node_path(node) : NULL;
+
+		if (path && protected_worth_review(&files->protected, path) &&
+		    change_of_content(history, node))
+			list_add(&candidates, take_pointer(path));
+	}
+	list_for_each(path, &candidates) {
+		if (count++ == SCRIPTS_SHOWN)
+			break;
+
+		cleanup_free char *earlier = take_pointer(names);
+		names = text_format("%s%s%s", earlier ?: "", earlier ? ", " : "",
+				    path_relative(*path, files->workspace));
+	}
+	if (candidates.count > SCRIPTS_SHOWN)
+		log_line("changed build scripts, to review before you run them: %s and %zu more",
+			 names, candidates.count - SCRIPTS_SHOWN);
+	else if (names)
+		log_line("changed build scripts, to review before you run them: %s", names);
+}
+
+void file_gate_finish(struct file_gate *files)
+{
+	if (!files)
+		return;
+
+	with_rights_of(files->user);
+	cleanup_free char *runs = text_format("%s/..", files->run_dir);
+
+	pthread_mutex_lock(&files->store.lock);
+	int error = undo_seal(&files->store);
+	if (error)
+		log_cause(error,
+			  "cannot finish the journal, so `undo` may report needless conflicts");
+	list_build_scripts(files);
+	undo_prune(runs, time(NULL) - PRUNE_DAYS * DAY_SECONDS, PRUNE_BYTES);
+	pthread_mutex_unlock(&files->store.lock);
+	file_gate_free(files);
+}

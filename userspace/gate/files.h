@@ -1,0 +1,44 @@
+/* The gate for calls that change files. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "gate/gate.h"
+#include "gate/locate.h"
+#include "policy/protected.h"
+#include "undo/store.h"
+
+struct file_gate {
+	struct run_mounts mounts;
+	struct protected protected;
+	struct undo_store store;
+	atomic_ulong name_changes; /* a name that was looked up holds until this moves */
+	const struct user *user;
+	const char *run_dir;
+	const char *workspace;
+	int witness;
+};
+
+/* Paths are absolute and free of links. What this points to must outlive the gate. */
+struct file_gate_config {
+	const struct user *user;
+	const struct protected_rules *rules;
+	const char *run_dir;
+	const char *workspace;
+	const strings_t *writable;    /* all kept places, the workspace among them */
+	const strings_t *allow_write; /* those that the user named */
+	const char *cache;	      /* as the run sees it */
+	const char *task_file;	      /* or NULL */
+	uint64_t quota;
+	pid_t first_process; /* its mounts are complete, and the command has not started */
+};
+
+/* Needs root, and forks. */
+int file_gate_start(const struct file_gate_config *config, struct file_gate **files);
+/* Once the run is dead: seals the journal, lists changed build scripts, and prunes old copies. */
+void file_gate_finish(struct file_gate *files);
+
+extern const struct held_call open_calls[];
+extern const struct held_call name_calls[];
+extern const struct held_call move_calls[];
+extern const struct held_call attribute_calls[];

@@ -1,0 +1,16 @@
+/* Keeps a run from making or changing a protected file, by any route. Each returns 0 to allow. */
+#pragma once
+
+#include "gate/edit.h"
+
+int protect_content(struct edit *edit, const struct target *target);
+int protect_mode(struct edit *edit, const struct target *target);
+int protect_creation(struct edit *edit, const struct target *target, mode_t type);
+int protect_removal(struct edit *edit, const struct target *target);
+/* For a hard link. Its new name is a creation as well. */
+int protect_link(struct edit *edit, const struct target *from);
+/* May put a fresh file in the place of `from`. */
+int protect_move(struct edit *edit, struct target *from, const struct target *to);
+
+/* How the user can allow a change to the path, or NULL. */
+char *protect_remedy(const struct file_gate *files, const char *path);

@@ -1,0 +1,120 @@
+#include "gate/special.h"
+
+#include <sched.h>
+#include <string.h>
+#include <sys/sysmacros.h>
+#include <sys/wait.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#define STAT_SIZE_MAX 4096
+#define HELPER_STACK_SIZE (64 << 10)
+
+static int read_terminal(const struct call *call, pid_t *session, dev_t *terminal)
+{
+	cleanup_fd int fd = call_open_proc(call, "stat", O_RDONLY);
+	cleanup_free char *text = NULL;
+
+	if (fd < 0 || file_read_all(fd, STAT_SIZE_MAX, &text) < 0 || !strrchr(text, ')'))
+		return -ESRCH;
+
+	/* After the name come the state, the parent, the group, the session and the terminal. */
+	char *field = strrchr(text, ')') + strlen(") S");
+	for (int i = 0; i < 3; i++)
+		*session = (pid_t)strtol(field, &field, 10);
+	*terminal = (unsigned int)strtol(field, NULL, 10);
+	return 0;
+}
+
+static int open_if_device(int file, dev_t device, int flags)
+{
+	cleanup_fd int fd = file;
+	struct stat status;
+
+	if (fd < 0 || fstat(fd, &status) || !S_ISCHR(status.st_mode) || status.st_rdev != device)
+		return -ENXIO;
+	return file_reopen(fd, flags);
+}
+
+int special_open_terminal(const struct call *call, const struct resolved *end, int flags)
+{
+	pid_t session;
+	dev_t terminal;
+
+	int error = read_terminal(call, &session, &terminal);
+	if (error || !terminal)
+		return error ?: -ENXIO;
+	if (session == getsid(0))
+		return file_reopen(end->object, flags);
+
+	/* Numbers repeat between instances of /dev/pts, so the standard streams know best. */
+	for (int stream = 0; stream <= STDERR_FILENO; stream++) {
+		int fd = open_if_device(call_take_fd(call, stream), terminal, flags);
+		if (fd != -ENXIO)
+			return fd;
+	}
+
+	cleanup_free char *path = text_format("/dev/pts/%u", minor(terminal));
+	return open_if_device(resolve_object(call, AT_FDCWD, path, true), terminal, flags);
+}
+
+struct opening {
+	int namespace;
+	const char *path;
+	int flags;
+	int result;
+};
+
+static int open_inside(void *data)
+{
+	struct opening *opening = data;
+
+	/* EINVAL: the caller is in the monitor's namespace. */
+	if (setns(opening->namespace, CLONE_NEWUSER) && errno != EINVAL)
+		opening->result = -errno;
+	else
+		opening->result = or_errno(open(opening->path, opening->flags | O_CLOEXEC, 0));
+	return 0;
+}
+
+/*
+ * The kernel accepts id maps only through a file that was opened in the namespace or its parent.
+ * A thread cannot enter one, so a process that shares the monitor's descriptors does.
+ */
+static int open_from_namespace(const struct call *call, int file, int flags)
+{
+	cleanup_fd int namespace = call_open_proc(call, "ns/user", O_RDONLY);
+	cleanup_free char *stack = must(malloc(HELPER_STACK_SIZE));
+	struct opening opening = { namespace, fd_link(file), flags, -EIO };
+
+	if (namespace < 0)
+		return namespace;
+
+	pid_t helper = clone(open_inside, stack + HELPER_STACK_SIZE,
+			     CLONE_VM | CLONE_VFORK | CLONE_FILES, &opening);
+	if (helper < 0)
+		return -errno;
+	TEMP_FAILURE_RETRY(waitpid(helper, NULL, __WCLONE));
+	return opening.result;
+}
+
+/* Mounts can cover names in a procfs but not add any, so the neighbours tell. */
+static bool belongs_to_process(const struct resolved *end)
+{
+	struct statx neighbour;
+
+	return end->folder >= 0 && !file_status(end->folder, "oom_score", &neighbour) &&
+	       !file_status(end->folder, "", &neighbour) &&
+	       neighbour.stx_mnt_id == end->status.stx_mnt_id;
+}
+
+int special_open_proc(const struct call *call, const struct resolved *end, int flags)
+{
+	if (!belongs_to_process(end))
+		return -EACCES;
+	if (strstr(end->name, "id_map") || !strcmp(end->name, "setgroups"))
+		return open_from_namespace(call, end->object, flags);
+	return file_reopen(end->object, flags);
+}

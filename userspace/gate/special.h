@@ -1,0 +1,10 @@
+/* Opens for writing whose outcome depends on who opens: the caller's terminal, and /proc. */
+#pragma once
+
+#include "gate/resolve.h"
+
+/* What /dev/tty means to the caller. `end` is that device. */
+int special_open_terminal(const struct call *call, const struct resolved *end, int flags);
+
+/* Only a process's own files. The rest of /proc sets up the machine. */
+int special_open_proc(const struct call *call, const struct resolved *end, int flags);
