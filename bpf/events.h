@@ -1,0 +1,76 @@
+/* What the kernel programs tell the monitor through the run's ring. */
+#pragma once
+
+#include "bpf/run.h"
+
+#define RING_BYTES (8 << 20)
+#define SHORT_PATH_BYTES 128
+#define ARGUMENT_BYTES (128 << 10)
+
+enum event_kind {
+	EVENT_READ,
+	EVENT_DOUBT,
+	EVENT_FORK,
+	EVENT_EXEC,
+	EVENT_EXIT,
+	EVENT_PACKET,
+};
+
+/* Why a probe could not tell what was read, and so assumed the worst. */
+enum doubt {
+	DOUBT_DESCRIPTOR_RACE,
+	DOUBT_OWN_FILE_SYSTEM,
+	DOUBT_NO_ROOM,
+	DOUBT_TOO_DEEP,
+};
+
+struct event {
+	__u64 cgroup;
+	__u64 time; /* CLOCK_BOOTTIME */
+	__u32 kind;
+	__u32 pid;
+	__u32 detail; /* the doubt, the parent of a fork, or the status of an exit */
+	__u32 unused;
+};
+
+/* The path is written backwards, so the string begins at `start`. */
+struct read_event {
+	struct event event;
+	struct file_identity identity;
+	labels_t labels;
+	__u32 rule;
+	__u32 fd;
+	__u32 start;
+	__u8 scan;
+	__u8 marked;	/* the class is that of a mark */
+	__u8 truncated; /* the front of the path is missing */
+	char path[];
+};
+
+struct exec_event {
+	struct event event;
+	__u32 length;
+	char program[NAME_BYTES];
+	char arguments[];
+};
+
+enum holdup {
+	HOLDUP_NONE,
+	HOLDUP_ANNOUNCE,  /* not held: the monitor asked to hear of it */
+	HOLDUP_UNKNOWN,	  /* the monitor has not judged this peer or name */
+	HOLDUP_UNCLEARED, /* it has, and the labels are past the clearance */
+	HOLDUP_SCAN,
+	HOLDUP_QUIET, /* dropped, and not worth a report */
+};
+
+/* A packet was held back. `event.detail` is the holdup. */
+struct packet_event {
+	struct event event;
+	__u64 socket; /* its cookie */
+	__u64 scans;  /* how many must be done before it is sent */
+	__u32 payload;
+	__u8 protocol;
+	__u8 opens;   /* it is part of a handshake */
+	__u8 by_name; /* the name in `server` is what was judged */
+	struct server_key server;
+};

@@ -1,0 +1,166 @@
+/* The kernel's structures, cut down to the fields in use. libbpf finds their offsets at load. */
+#pragma once
+
+#include <linux/bpf.h>
+#include <stdbool.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_endian.h>
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+
+#pragma clang attribute push(__attribute__((preserve_access_index)), apply_to = record)
+
+typedef struct {
+	int counter;
+} atomic_t;
+
+typedef struct {
+	__u32 val;
+} kuid_t;
+
+struct qstr {
+	__u32 hash;
+	__u32 len;
+	const unsigned char *name;
+};
+
+struct user_namespace {
+	int level;
+};
+
+struct super_block {
+	__u32 s_dev;
+	unsigned long s_magic;
+	struct user_namespace *s_user_ns;
+};
+
+struct timespec64 {
+	long tv_nsec;
+};
+
+struct inode {
+	__u16 i_mode;
+	unsigned long i_ino;
+	long long i_size;
+	__u32 i_generation;
+	__u32 i_ctime_nsec;
+	struct super_block *i_sb;
+};
+
+struct inode___6_6 {
+	struct timespec64 __i_ctime;
+};
+
+struct inode___6_1 {
+	struct timespec64 i_ctime;
+};
+
+struct dentry {
+	struct dentry *d_parent;
+	struct qstr d_name;
+	struct inode *d_inode;
+};
+
+struct vfsmount {
+	struct dentry *mnt_root;
+};
+
+struct mount {
+	struct mount *mnt_parent;
+	struct dentry *mnt_mountpoint;
+	struct vfsmount mnt;
+};
+
+struct path {
+	struct vfsmount *mnt;
+	struct dentry *dentry;
+};
+
+struct file {
+	struct path f_path;
+	struct inode *f_inode;
+	unsigned int f_mode;
+};
+
+struct fdtable {
+	unsigned int max_fds;
+	struct file **fd;
+};
+
+struct files_struct {
+	atomic_t count;
+	struct fdtable *fdt;
+};
+
+struct mm_struct {
+	unsigned long arg_start;
+	unsigned long arg_end;
+};
+
+struct signal_struct {
+	atomic_t live;
+};
+
+struct task_struct {
+	int pid;
+	int tgid;
+	int exit_code;
+	struct mm_struct *mm;
+	struct files_struct *files;
+	struct signal_struct *signal;
+};
+
+struct linux_binprm {
+	struct file *file;
+	const char *filename;
+};
+
+struct sock {
+	kuid_t sk_uid;
+};
+
+struct tcp_sock {
+	__u32 write_seq;
+};
+
+#if defined(__TARGET_ARCH_x86)
+struct pt_regs {
+	unsigned long di, si, dx, r10, r8, orig_ax;
+};
+#define CALL_NUMBER(regs) ((regs)->orig_ax)
+#define CALL_ARGUMENTS(regs) (regs)->di, (regs)->si, (regs)->dx, (regs)->r10, (regs)->r8
+#elif defined(__TARGET_ARCH_arm64)
+struct pt_regs {
+	__u64 regs[31];
+	__u64 orig_x0;
+	__s32 syscallno;
+};
+#define CALL_NUMBER(r) ((r)->syscallno)
+#define CALL_ARGUMENTS(r) (r)->orig_x0, (r)->regs[1], (r)->regs[2], (r)->regs[3], (r)->regs[4]
+#endif
+
+#pragma clang attribute pop
+
+#define FMODE_READ 0x1
+#define MAY_READ 0x4
+#define LOOPBACK_IFINDEX 1
+
+static inline __u32 inode_change_time(const struct inode *inode)
+{
+	if (bpf_core_field_exists(inode->i_ctime_nsec))
+		return BPF_CORE_READ(inode, i_ctime_nsec);
+	if (bpf_core_field_exists(((struct inode___6_6 *)inode)->__i_ctime))
+		return BPF_CORE_READ((struct inode___6_6 *)inode, __i_ctime.tv_nsec);
+	return BPF_CORE_READ((struct inode___6_1 *)inode, i_ctime.tv_nsec);
+}
+
+static inline struct file *file_at(const struct files_struct *files, __u32 fd)
+{
+	struct fdtable *table = BPF_CORE_READ(files, fdt);
+	struct file *file = NULL;
+
+	if (fd < BPF_CORE_READ(table, max_fds))
+		bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(table, fd) + fd);
+	return file;
+}

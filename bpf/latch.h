@@ -1,0 +1,161 @@
+/* The latch: classes a file that the run can read, and raises the run's labels on the spot. */
+#pragma once
+
+#include <linux/magic.h>
+#include <linux/stat.h>
+
+#include "bpf/path_walk.h"
+
+#define NO_FD (~0U)
+
+struct {
+	MAP(ARRAY_OF_MAPS, RUNS_MAX, __u32, __u32);
+	__array(
+		values, struct {
+			MAP(ARRAY, 1, __u32, struct automaton);
+			__uint(map_flags, BPF_F_MMAPABLE);
+		});
+} automata SEC(".maps") __weak;
+
+/* Inode numbers are used again, and a hard link can have another class: hence all of these. */
+struct seen_key {
+	__u64 cgroup;
+	__u64 number;
+	__u32 device;
+	__u32 generation;
+	__u64 name_hash;
+};
+
+/* Files whose labels the run has already, with the version of the content that was reported. */
+struct {
+	MAP(LRU_HASH, 65536, struct seen_key, __u64);
+} seen SEC(".maps") __weak;
+
+static inline __u32 current_pid(void)
+{
+	return bpf_get_current_pid_tgid() >> 32;
+}
+
+static inline void labels_raise(struct run *run, labels_t labels)
+{
+	if (labels & ~run->labels)
+		__sync_fetch_and_or(&run->labels, labels);
+}
+
+static __noinline void assume_the_worst(struct run *run, enum doubt doubt)
+{
+	if (run->labels & LABEL_CREDENTIALS)
+		return;
+	labels_raise(run, LABEL_CREDENTIALS);
+	event_post(run, EVENT_DOUBT, current_pid(), doubt);
+}
+
+static __always_inline bool report_read(struct run *run, const struct file *file, __u32 fd,
+					const struct classing *classing, const __u32 size)
+{
+	const struct path_class *class = automaton_class(classing->automaton, classing->state);
+	struct read_event *event =
+		event_begin(run, EVENT_READ, sizeof(*event) + 2UL * size, current_pid());
+	struct writing writing = { .event = event };
+
+	if (!event)
+		return false;
+
+	event->identity = identity_of(BPF_CORE_READ(file, f_inode));
+	event->labels = class->labels | classing->marked_labels;
+	event->marked = event->labels != class->labels;
+	event->rule = event->marked ? classing->marked_rule : class->rule;
+	event->scan = class->scan || classing->marked_scan;
+	event->fd = fd;
+	event->truncated = false;
+	event->start = size - 1;
+	event->path[size - 1] = '\0';
+	walk_start(&writing.walk, run, file);
+	bpf_loop(WALK_DEPTH_MAX, size == PATH_BYTES ? write_long_step : write_short_step, &writing,
+		 0);
+	event_send(event, event->scan || event->labels & LABELS_SECRET);
+	return true;
+}
+
+static __always_inline void class_and_report(struct run *run, const struct file *file, __u32 fd)
+{
+	__u32 slot = run->slot, first = 0;
+	void *table = bpf_map_lookup_elem(&automata, &slot);
+	const struct automaton *automaton = table ? bpf_map_lookup_elem(table, &first) : NULL;
+
+	if (!automaton)
+		return assume_the_worst(run, DOUBT_NO_ROOM);
+
+	struct classing classing = { .automaton = automaton, .state = automaton->start };
+
+	walk_start(&classing.walk, run, file);
+	bpf_loop(WALK_DEPTH_MAX, class_step, &classing, 0);
+	if (!classing.walk.finished)
+		return assume_the_worst(run, DOUBT_TOO_DEEP);
+	if (!classing.length)
+		return; /* shared memory, which has no path */
+
+	const struct path_class *class = automaton_class(automaton, classing.state);
+	bool scan = class->scan || classing.marked_scan;
+
+	labels_raise(run, class->labels | classing.marked_labels);
+	if (scan)
+		__sync_fetch_and_add(&run->scans_asked, 1);
+
+	bool reported = classing.length < SHORT_PATH_BYTES
+				? report_read(run, file, fd, &classing, SHORT_PATH_BYTES)
+				: report_read(run, file, fd, &classing, PATH_BYTES);
+	if (!reported && scan) {
+		labels_raise(run, LABEL_CREDENTIALS);
+		__sync_fetch_and_add(&run->scans_done, 1);
+	}
+}
+
+/* An overlay that the run mounted itself can show any file under any name. */
+static __always_inline bool on_own_overlay(const struct super_block *super)
+{
+	return BPF_CORE_READ(super, s_magic) == OVERLAYFS_SUPER_MAGIC &&
+	       BPF_CORE_READ(super, s_user_ns, level) > 0;
+}
+
+static __always_inline bool holds_data(const struct inode *inode, long long size)
+{
+	__u16 type = BPF_CORE_READ(inode, i_mode) & S_IFMT;
+
+	/* Password managers serve a dotenv file through a named pipe. */
+	if (type == S_IFIFO)
+		return BPF_CORE_READ(inode, i_sb, s_magic) != PIPEFS_MAGIC;
+	return type == S_IFREG && size;
+}
+
+/* An open reports a file again when its content has changed. Reading on from it does not. */
+static __noinline void latch(struct run *run, const struct file *file, __u32 fd, bool opening)
+{
+	const struct inode *inode = BPF_CORE_READ(file, f_inode);
+	long long size = BPF_CORE_READ(inode, i_size);
+
+	if (!file || !holds_data(inode, size) || !(BPF_CORE_READ(file, f_mode) & FMODE_READ))
+		return;
+
+	const struct super_block *super = BPF_CORE_READ(inode, i_sb);
+	struct seen_key key = {
+		.cgroup = run->cgroup,
+		.number = BPF_CORE_READ(inode, i_ino),
+		.device = BPF_CORE_READ(super, s_dev),
+		.generation = BPF_CORE_READ(inode, i_generation),
+		.name_hash = BPF_CORE_READ(file, f_path.dentry, d_name.hash),
+	};
+	const __u64 *reported = bpf_map_lookup_elem(&seen, &key);
+
+	if (reported && !opening)
+		return;
+
+	__u64 version = (__u64)size << 32 | inode_change_time(inode);
+	if (reported && *reported == version)
+		return;
+
+	if (on_own_overlay(super))
+		assume_the_worst(run, DOUBT_OWN_FILE_SYSTEM);
+	class_and_report(run, file, fd);
+	bpf_map_update_elem(&seen, &key, &version, BPF_ANY);
+}

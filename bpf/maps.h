@@ -1,0 +1,120 @@
+/* The maps that several programs use, and the way from a task or socket to its run. */
+#pragma once
+
+#include "bpf/kernel.h"
+
+#include "bpf/automaton.h"
+#include "bpf/events.h"
+
+#define MAP(kind, entries, key_type, value_type) \
+	__uint(type, BPF_MAP_TYPE_##kind);       \
+	__uint(max_entries, entries);            \
+	__uint(key_size, sizeof(key_type));      \
+	__uint(value_size, sizeof(value_type))
+
+char LICENSE[] SEC("license") __weak = "GPL";
+
+struct {
+	MAP(ARRAY, RUNS_MAX, __u32, struct run);
+	__uint(map_flags, BPF_F_MMAPABLE);
+} runs SEC(".maps") __weak;
+
+/* From a run's cgroup to its slot. */
+struct {
+	MAP(HASH, RUNS_MAX, __u64, __u32);
+} slots SEC(".maps") __weak;
+
+/* The ids of the links that attach the probes, which all monitors hold open together. */
+struct {
+	MAP(ARRAY, 32, __u32, __u32);
+} links SEC(".maps") __weak;
+
+struct {
+	MAP(CGROUP_STORAGE, 0, __u64, struct attachment);
+} attachments SEC(".maps") __weak;
+
+struct {
+	MAP(ARRAY_OF_MAPS, RUNS_MAX, __u32, __u32);
+	__array(
+		values, struct {
+			__uint(type, BPF_MAP_TYPE_RINGBUF);
+			__uint(max_entries, 65536);
+		});
+} rings SEC(".maps") __weak;
+
+static __always_inline struct file_identity identity_of(const struct inode *inode)
+{
+	return (struct file_identity){
+		.number = BPF_CORE_READ(inode, i_ino),
+		.device = BPF_CORE_READ(inode, i_sb, s_dev),
+	};
+}
+
+static inline struct run *run_in_slot(__u32 slot, __u64 cgroup)
+{
+	struct run *run = bpf_map_lookup_elem(&runs, &slot);
+
+	return run && cgroup && run->cgroup == cgroup ? run : NULL;
+}
+
+/* For programs that the whole host runs. NULL outside a run. */
+static inline struct run *run_of_task(void)
+{
+	for (int level = 1; level <= CGROUP_DEPTH_MAX; level++) {
+		__u64 cgroup = bpf_get_current_ancestor_cgroup_id(level);
+
+		if (!cgroup)
+			break;
+
+		__u32 *slot = bpf_map_lookup_elem(&slots, &cgroup);
+		if (slot)
+			return run_in_slot(*slot, cgroup);
+	}
+	return NULL;
+}
+
+/* For programs attached to a run's cgroup. NULL once the run is over. */
+static inline struct run *run_of_socket(void)
+{
+	const struct attachment *attachment = bpf_get_local_storage(&attachments, 0);
+
+	return run_in_slot(attachment->slot, attachment->cgroup);
+}
+
+/* Counts the loss when the ring is full. */
+static __always_inline void *event_begin(struct run *run, enum event_kind kind, __u32 size,
+					 __u32 pid)
+{
+	__u32 slot = run->slot;
+	void *ring = bpf_map_lookup_elem(&rings, &slot);
+	struct event *event = ring ? bpf_ringbuf_reserve(ring, size, 0) : NULL;
+
+	if (!event) {
+		__sync_fetch_and_add(&run->lost_events, 1);
+		return NULL;
+	}
+	*event = (struct event){
+		.cgroup = run->cgroup,
+		.time = bpf_ktime_get_boot_ns(),
+		.kind = kind,
+		.pid = pid,
+	};
+	return event;
+}
+
+/* Waking the monitor costs more than the event. It looks at the ring often enough by itself. */
+static __always_inline void event_send(void *event, bool urgent)
+{
+	bpf_ringbuf_submit(event, urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
+}
+
+static __always_inline void event_post(struct run *run, enum event_kind kind, __u32 pid,
+				       __u32 detail)
+{
+	struct event *event = event_begin(run, kind, sizeof(*event), pid);
+
+	if (event) {
+		event->detail = detail;
+		event_send(event, kind == EVENT_DOUBT);
+	}
+}

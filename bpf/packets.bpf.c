@@ -1,0 +1,303 @@
+/*
+ * The packet gate: every packet of a run's sockets passes only if the run's labels, as they are
+ * now, lie within the clearance that the monitor gave its destination.
+ *
+ * TCP keeps what is dropped here and sends it again. So to drop is also to wait: for the monitor's
+ * verdict, or for content rules. A connection that is refused for good is reset by the monitor.
+ */
+#include "bpf/maps.h"
+#include "bpf/packet.h"
+#include "bpf/server_name.h"
+
+#define DROP 0
+#define PASS 1
+#define REPORT_EVERY_NS 100000000ULL
+#define QUIC_INITIAL_BYTES 1200
+#define QUIC_LONG_HEADER 0x80
+
+struct {
+	MAP(LRU_HASH, 32768, struct peer_key, struct peer);
+} peers SEC(".maps");
+
+struct {
+	MAP(LRU_HASH, 8192, struct server_key, labels_t);
+} servers SEC(".maps");
+
+struct flow {
+	struct opening opening;
+	__u32 unread; /* the sequence number of the opening's next byte */
+	__u32 first;  /* and of the connection's first */
+	bool active;  /* the run made this connection, and did not accept it */
+	bool by_name;
+
+	/* Bytes before `ticket_end` were written when `ticket` scans had been asked for. */
+	__u32 ticket_end;
+	__u64 ticket;
+
+	__u32 reported;
+	__u64 reported_at;
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_SK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, struct flow);
+} flows SEC(".maps");
+
+struct departure {
+	struct __sk_buff *skb;
+	struct run *run;
+	struct bpf_sock *socket;
+	struct flow *flow;
+	struct packet packet;
+	struct peer_key peer;
+};
+
+static __always_inline bool socket_in_run(struct bpf_sock *socket, const struct run *run)
+{
+	for (int level = 1; level <= CGROUP_DEPTH_MAX; level++)
+		if (bpf_sk_ancestor_cgroup_id(socket, level) == run->cgroup)
+			return true;
+	return false;
+}
+
+/* For a packet that stays on this host: is it for the run itself, its resolver or its user? */
+static __always_inline bool stays_inside(const struct departure *departure)
+{
+	const struct packet *packet = &departure->packet;
+	struct bpf_sock *receiver = packet_receiver(departure->skb, packet);
+	bool tcp = packet->protocol == IPPROTO_TCP;
+	__u32 loopback = bpf_htonl(packet->ipv6 ? 1 : 0x7f000001);
+
+	/* With nobody there, TCP gets the reset that it expects. */
+	if (!receiver)
+		return tcp;
+
+	const struct sock *client = (struct sock *)bpf_skc_to_tcp_sock(receiver);
+	bool inside = socket_in_run(receiver, departure->run) ||
+		      (packet->destination_port == departure->run->resolver_port &&
+		       packet->destination[3] == loopback && !packet->destination[0]) ||
+		      (client && !departure->flow->active &&
+		       BPF_CORE_READ(client, sk_uid.val) == departure->run->uid);
+
+	bpf_sk_release(receiver);
+	return inside;
+}
+
+/* For a connection that the run made, the address that it asked for: NAT changes the packet's. */
+static __always_inline void find_peer(struct departure *departure)
+{
+	const struct bpf_sock *socket = departure->socket;
+	struct peer_key *peer = &departure->peer;
+
+	peer->cgroup = departure->run->cgroup;
+	__builtin_memcpy(peer->address, departure->packet.destination, sizeof(peer->address));
+	if (departure->packet.protocol != IPPROTO_TCP) {
+		peer->port = departure->packet.destination_port;
+		return;
+	}
+	if (!departure->flow->active)
+		return;
+
+	peer->port = socket->dst_port;
+	peer->address[3] = *(volatile __u32 *)&socket->dst_ip4;
+	if (departure->packet.ipv6) {
+		peer->address[0] = socket->dst_ip6[0];
+		peer->address[1] = socket->dst_ip6[1];
+		peer->address[2] = socket->dst_ip6[2];
+		peer->address[3] = *(volatile __u32 *)&socket->dst_ip6[3];
+	}
+}
+
+struct reading {
+	struct __sk_buff *skb;
+	struct flow *flow;
+	__u32 origin; /* added to a sequence number, gives its offset in the packet */
+};
+
+/* Global, so that the verifier checks it once and not on every path that leads here. */
+__noinline int read_opening_byte(struct opening *opening, __u8 byte)
+{
+	if (opening)
+		opening_step(opening, byte);
+	return 0;
+}
+
+static long read_next(__u32 index, struct reading *reading)
+{
+	struct flow *flow = reading->flow;
+	__u8 byte;
+
+	if (opening_is_read(&flow->opening) ||
+	    bpf_skb_load_bytes(reading->skb, reading->origin + flow->unread, &byte, 1))
+		return 1;
+	read_opening_byte(&flow->opening, byte);
+	flow->unread++;
+	return 0;
+}
+
+/* Narrows `clearance` to that of the server name, once the connection has shown one or none. */
+static __always_inline enum holdup check_name(struct departure *departure, const struct peer *peer,
+					      labels_t *clearance)
+{
+	const struct packet *packet = &departure->packet;
+	struct flow *flow = departure->flow;
+	struct reading reading = { departure->skb, flow, packet->offset - packet->sequence };
+	struct opening *opening = &flow->opening;
+
+	if (!opening_is_read(opening))
+		bpf_loop(packet->payload, read_next, &reading, 0);
+	if (!opening->named && !opening_is_read(opening)) {
+		if (!peer->proxy || !packet->payload)
+			return HOLDUP_NONE;
+		opening_give_up(opening);
+	}
+
+	opening->server.connection = peer->proxy ? bpf_get_socket_cookie(departure->skb) : 0;
+	flow->by_name = true;
+	opening->server.peer = departure->peer;
+	const labels_t *named = bpf_map_lookup_elem(&servers, &opening->server);
+	if (!named)
+		return HOLDUP_UNKNOWN;
+	*clearance = *named;
+	return HOLDUP_NONE;
+}
+
+/* QUIC hides its server name. Clients fall back to TCP. */
+static __always_inline bool opens_quic(const struct departure *departure)
+{
+	__u8 first = 0;
+
+	bpf_skb_load_bytes(departure->skb, departure->packet.offset, &first, 1);
+	return departure->packet.payload >= QUIC_INITIAL_BYTES && first & QUIC_LONG_HEADER;
+}
+
+/* Bytes wait for the scans asked before them and no later ones, so steady reading starves none. */
+static __always_inline bool waits_for_scans(const struct departure *departure)
+{
+	const struct packet *packet = &departure->packet;
+	const struct tcp_sock *tcp = bpf_skc_to_tcp_sock(departure->socket);
+	struct flow *flow = departure->flow;
+	const struct run *run = departure->run;
+
+	if (!tcp)
+		return run->scans_done < run->scans_asked;
+	if (!flow->ticket || (__s32)(packet->sequence + packet->payload - flow->ticket_end) > 0) {
+		flow->ticket = run->scans_asked;
+		flow->ticket_end = tcp->write_seq;
+		flow->reported = HOLDUP_NONE;
+	}
+	return run->scans_done < flow->ticket;
+}
+
+static __always_inline enum holdup check(struct departure *departure)
+{
+	const struct packet *packet = &departure->packet;
+	const volatile struct run *run = departure->run;
+	const struct peer *peer = bpf_map_lookup_elem(&peers, &departure->peer);
+	enum holdup holdup = HOLDUP_NONE;
+
+	if (!peer)
+		return HOLDUP_UNKNOWN;
+
+	labels_t clearance = peer->clearance;
+	if (peer->by_name && packet->protocol == IPPROTO_UDP && opens_quic(departure))
+		return HOLDUP_QUIET;
+	if (peer->by_name && departure->flow->active)
+		holdup = check_name(departure, peer, &clearance);
+	else if (packet->payload)
+		opening_give_up(
+			&departure->flow->opening); /* should the address get a name later */
+	if (holdup)
+		return holdup;
+
+	/* The labels are read last: a scan or an open raises them before it counts as done. */
+	if (packet->payload && LABELS_SECRET & ~clearance && !run->observe) {
+		if (waits_for_scans(departure))
+			holdup = HOLDUP_SCAN;
+		else if (run->opens_ended != run->opens_begun &&
+			 bpf_ktime_get_ns() < run->contested_until)
+			holdup = HOLDUP_QUIET;
+	}
+
+	labels_t labels = run->labels;
+	if (labels & run->guarding)
+		labels |= LABEL_GUARDED;
+	if (!labels_cleared(labels, clearance))
+		return HOLDUP_UNCLEARED;
+	return !holdup && peer->announce ? HOLDUP_ANNOUNCE : holdup;
+}
+
+static __always_inline void report(const struct departure *departure, enum holdup holdup)
+{
+	struct flow *flow = departure->flow;
+	__u32 news = holdup << 2 | flow->by_name << 1 | !!departure->packet.payload;
+	__u64 now = bpf_ktime_get_ns();
+
+	if (news == flow->reported &&
+	    (departure->run->observe || now - flow->reported_at < REPORT_EVERY_NS))
+		return;
+	flow->reported = news;
+	flow->reported_at = now;
+
+	struct packet_event *event = event_begin(departure->run, EVENT_PACKET, sizeof(*event), 0);
+	if (!event)
+		return;
+	event->event.detail = holdup;
+	event->socket = bpf_get_socket_cookie(departure->skb);
+	event->scans = flow->ticket;
+	event->payload = departure->packet.payload;
+	event->opens = departure->packet.syn;
+	event->protocol = departure->packet.protocol;
+	event->by_name = flow->by_name;
+	event->server = flow->opening.server;
+	event->server.peer = departure->peer;
+	event_send(event, true);
+}
+
+SEC("cgroup_skb/egress")
+int packet_gate(struct __sk_buff *skb)
+{
+	struct departure departure = { .skb = skb, .run = run_of_socket(), .socket = skb->sk };
+	const struct packet *packet = &departure.packet;
+	bool understood = packet_read(skb, &departure.packet);
+
+	if (understood && packet->rst && !packet->payload)
+		return PASS;
+	if (!departure.run || !departure.socket)
+		return DROP;
+
+	int refuse = departure.run->observe ? PASS : DROP;
+
+	departure.socket = bpf_sk_fullsock(departure.socket);
+	if (!understood || !departure.socket)
+		return refuse;
+
+	struct flow *flow =
+		bpf_sk_storage_get(&flows, departure.socket, NULL, BPF_SK_STORAGE_GET_F_CREATE);
+	if (!flow)
+		return refuse;
+
+	/* A socket can be disconnected and connected anew. */
+	if (packet->syn && !packet->ack && (!flow->active || flow->first != packet->sequence))
+		*flow = (struct flow){ .active = true,
+				       .first = packet->sequence,
+				       .unread = packet->sequence };
+	departure.flow = flow;
+	if (skb->ifindex == LOOPBACK_IFINDEX && stays_inside(&departure))
+		return PASS;
+
+	find_peer(&departure);
+	enum holdup holdup = check(&departure);
+	if (holdup == HOLDUP_NONE)
+		return PASS;
+	if (holdup != HOLDUP_QUIET)
+		report(&departure, holdup);
+
+	/* With no secret to tell, a visitor's handshake need not wait a second for its verdict. */
+	if (holdup == HOLDUP_UNKNOWN && packet->syn && packet->ack && !packet->payload &&
+	    !(departure.run->labels & LABELS_SECRET))
+		return PASS;
+	return holdup == HOLDUP_ANNOUNCE ? PASS : refuse;
+}

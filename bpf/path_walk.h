@@ -1,0 +1,183 @@
+/*
+ * Walks from an open file up to the root, to class its path and to write it down.
+ *
+ * The walk follows the file system's own tree, so a bind mount cannot give a file another name. It
+ * crosses a mount only at the root of a file system, and ends early at an anchor.
+ */
+#pragma once
+
+#include "bpf/maps.h"
+
+#define WALK_DEPTH_MAX 65536
+
+struct {
+	MAP(HASH, 16384, struct mark_key, struct mark);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+} marks SEC(".maps") __weak;
+
+struct walk {
+	__u64 cgroup;
+	struct dentry *dentry;
+	struct mount *mount;
+	bool finished;
+};
+
+static __always_inline void walk_start(struct walk *walk, const struct run *run,
+				       const struct file *file)
+{
+	char *mount = (char *)BPF_CORE_READ(file, f_path.mnt);
+
+	walk->cgroup = run->cgroup;
+	walk->dentry = BPF_CORE_READ(file, f_path.dentry);
+	walk->mount = (struct mount *)(mount - bpf_core_field_offset(struct mount, mnt));
+	walk->finished = false;
+}
+
+static __always_inline const struct mark *walk_mark(const struct walk *walk)
+{
+	struct dentry *dentry = walk->dentry;
+	struct mark_key key = { walk->cgroup, (__u64)BPF_CORE_READ(dentry, d_inode) };
+
+	return bpf_map_lookup_elem(&marks, &key);
+}
+
+/* Moves one step up. Returns the name that it leaves, or NULL at a file system's root. */
+static __always_inline const unsigned char *walk_up(struct walk *walk, __u32 *length)
+{
+	struct dentry *dentry = walk->dentry;
+	struct mount *mount = walk->mount;
+
+	walk->dentry = BPF_CORE_READ(dentry, d_parent);
+	if (walk->dentry != dentry) {
+		*length = BPF_CORE_READ(dentry, d_name.len) & (NAME_BYTES - 1);
+		return BPF_CORE_READ(dentry, d_name.name);
+	}
+
+	walk->dentry = BPF_CORE_READ(mount, mnt_mountpoint);
+	walk->mount = BPF_CORE_READ(mount, mnt_parent);
+	walk->finished = walk->mount == mount || BPF_CORE_READ(mount, mnt.mnt_root) != dentry;
+	return NULL;
+}
+
+struct feed {
+	const struct automaton *automaton;
+	const unsigned char *end;
+	__u32 state;
+};
+
+static long feed_byte(__u32 index, struct feed *feed)
+{
+	__u8 byte = 0;
+
+	bpf_probe_read_kernel(&byte, 1, feed->end - 1 - index);
+	feed->state = automaton_step(feed->automaton, feed->state, byte);
+	return 0;
+}
+
+static __always_inline __u32 feed_backwards(const struct automaton *automaton, __u32 state,
+					    const void *text, __u32 length)
+{
+	struct feed feed = { .automaton = automaton, .state = state };
+
+	/* Copied as bytes, so that the verifier takes a pointer into a map as a plain address. */
+	bpf_probe_read_kernel(&feed.end, sizeof(feed.end), &text);
+	feed.end += length;
+	bpf_loop(length, feed_byte, &feed, 0);
+	return feed.state;
+}
+
+struct classing {
+	struct walk walk;
+	const struct automaton *automaton;
+	__u32 state;
+	__u32 marked_rule;
+	__u32 marked_scan;
+	labels_t marked_labels;
+	__u64 length;
+};
+
+static long class_step(__u32 index, struct classing *classing)
+{
+	const struct automaton *automaton = classing->automaton;
+	const struct mark *mark = walk_mark(&classing->walk);
+	__u32 length = 0;
+
+	if (mark) {
+		__u32 state = feed_backwards(automaton, classing->state, mark->path, mark->length);
+		const struct path_class *former = automaton_class(automaton, state);
+
+		classing->marked_labels |= mark->labels;
+		if (mark->anchor) {
+			classing->state = state;
+			classing->length += mark->length;
+			classing->walk.finished = true;
+			return 1;
+		}
+		if (mark->length) {
+			classing->marked_labels |= former->labels;
+			classing->marked_scan |= former->scan;
+			classing->marked_rule = former->rule;
+		}
+	}
+
+	const unsigned char *name = walk_up(&classing->walk, &length);
+	if (name) {
+		__u32 state = feed_backwards(automaton, classing->state, name, length);
+
+		classing->state = automaton_step(automaton, state, '/');
+		classing->length += length + 1;
+	}
+	return classing->walk.finished;
+}
+
+struct writing {
+	struct walk walk;
+	struct read_event *event;
+};
+
+static __always_inline bool path_prepend(struct read_event *event, const void *text, __u32 length,
+					 const __u32 size)
+{
+	__u64 start = event->start - length;
+	__u64 bytes = length;
+
+	if (length > event->start) {
+		event->truncated = true;
+		return false;
+	}
+	event->start = start;
+	barrier_var(start);
+	barrier_var(bytes);
+	/* The verifier cannot tell that the two add up to `size` at most: events have twice that.
+	 */
+	bpf_probe_read_kernel(event->path + (start & (size - 1)), bytes & (size - 1), text);
+	return true;
+}
+
+static __always_inline long write_step(struct writing *writing, const __u32 size)
+{
+	const struct mark *mark = walk_mark(&writing->walk);
+	const char slash = '/';
+	__u32 length = 0;
+
+	if (mark && mark->anchor) {
+		path_prepend(writing->event, mark->path, mark->length, size);
+		return 1;
+	}
+
+	const unsigned char *name = walk_up(&writing->walk, &length);
+	if (name && !(path_prepend(writing->event, name, length, size) &&
+		      path_prepend(writing->event, &slash, 1, size)))
+		return 1;
+	return writing->walk.finished;
+}
+
+static long write_short_step(__u32 index, struct writing *writing)
+{
+	return write_step(writing, SHORT_PATH_BYTES);
+}
+
+static long write_long_step(__u32 index, struct writing *writing)
+{
+	return write_step(writing, PATH_BYTES);
+}

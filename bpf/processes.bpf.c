@@ -1,0 +1,72 @@
+/* Forks, execs and exits in a run, and the death of its monitor. */
+#include "bpf/latch.h"
+#include "bpf/threads.h"
+
+#define SHORT_ARGUMENT_BYTES 2048
+
+struct {
+	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
+	__uint(map_flags, BPF_F_NO_PREALLOC);
+	__type(key, int);
+	__type(value, struct attachment);
+} monitors SEC(".maps");
+
+SEC("tp_btf/sched_process_fork")
+int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *child)
+{
+	struct run *run = child->pid == child->tgid ? run_of_task() : NULL;
+
+	if (run)
+		event_post(run, EVENT_FORK, child->tgid, parent->tgid);
+	return 0;
+}
+
+/* The arguments come from the new program's stack, which no code of the run has touched yet. */
+static __always_inline void report_exec(struct run *run, struct task_struct *task,
+					struct linux_binprm *program, const __u32 size)
+{
+	struct exec_event *event = event_begin(run, EVENT_EXEC, sizeof(*event) + size, task->tgid);
+	__u64 length = task->mm->arg_end - task->mm->arg_start;
+
+	if (!event)
+		return;
+	if (length > size)
+		length = size;
+	event->length = length;
+	bpf_probe_read_user(event->arguments, length, (void *)task->mm->arg_start);
+	bpf_probe_read_kernel_str(event->program, sizeof(event->program), program->filename);
+	event_send(event, size == ARGUMENT_BYTES);
+}
+
+SEC("tp_btf/sched_process_exec")
+int BPF_PROG(process_execs, struct task_struct *task, int old_pid, struct linux_binprm *program)
+{
+	struct run *run = run_of_task();
+
+	if (!run)
+		return 0;
+
+	latch(run, BPF_CORE_READ(program, file), NO_FD, true);
+	if (task->mm->arg_end - task->mm->arg_start <= SHORT_ARGUMENT_BYTES)
+		report_exec(run, task, program, SHORT_ARGUMENT_BYTES);
+	else
+		report_exec(run, task, program, ARGUMENT_BYTES);
+	return 0;
+}
+
+SEC("tp_btf/sched_process_exit")
+int BPF_PROG(process_exits, struct task_struct *task)
+{
+	const struct attachment *monitored = bpf_task_storage_get(&monitors, task, NULL, 0);
+	struct run *run = monitored ? run_in_slot(monitored->slot, monitored->cgroup) : NULL;
+
+	/* This comes before the monitor's files close, and so before the probes can detach. */
+	if (run)
+		run->cgroup = 0;
+
+	thread_forget();
+	run = task->signal->live.counter ? NULL : run_of_task();
+	if (run)
+		event_post(run, EVENT_EXIT, task->tgid, task->exit_code);
+	return 0;
+}

@@ -1,0 +1,92 @@
+/* What the kernel programs and a run's monitor both know about the run. */
+#pragma once
+
+#include "bpf/labels.h"
+
+#define RUNS_MAX 1024
+#define CGROUP_DEPTH_MAX 16
+#define PATH_BYTES 4096
+#define NAME_BYTES 256
+
+/* One slot of a map that the monitor has in its memory, so both sides use atomic operations. */
+struct run {
+	__u64 cgroup; /* 0 once the run is over or its monitor is dead: nothing passes then */
+	__u32 slot;
+	__u32 uid;
+	__u32 observe;
+	__u32 resolver_port; /* on loopback, in network order */
+
+	labels_t labels;   /* the latch: only ever added to */
+	labels_t guarding; /* reading one of these turns the run guarded */
+	__u64 lost_events;
+
+	/* A send waits until content rules have seen what was read before it. */
+	__u64 scans_asked;
+	__u64 scans_done;
+
+	/* A send also waits while threads race for a descriptor that an open may have filled. */
+	__u64 opens_begun;
+	__u64 opens_ended;
+	__u64 contested_until;
+} __attribute__((aligned(128)));
+
+/* Which run a cgroup's programs work for. */
+struct attachment {
+	__u64 cgroup;
+	__u64 slot;
+};
+
+/* A file as the kernel knows it, which `stat` does not show on overlay or Btrfs. */
+struct file_identity {
+	__u64 number;
+	__u32 device;
+	__u32 unused;
+};
+
+/* In and out of the `identify` program. */
+struct identify_request {
+	__u64 fd;
+	__u64 inode;
+	struct file_identity identity;
+};
+
+struct mark_key {
+	__u64 cgroup;
+	__u64 inode; /* its address, which the monitor keeps valid by holding the file open */
+};
+
+/*
+ * What the monitor knows of a file or folder beyond where it lies. An anchor says that its path is
+ * `path`, by whatever mount it is reached. Any other mark adds the class of a former path.
+ */
+struct mark {
+	labels_t labels;
+	__u32 anchor;
+	__u32 length;
+	char path[PATH_BYTES];
+};
+
+/* IPv4 addresses are in their mapped IPv6 form. Ports are in network order. */
+struct peer_key {
+	__u64 cgroup;
+	__u32 address[4];
+	__u16 port; /* 0 for ICMP, and for a peer that connected to the run */
+	__u16 unused[3];
+};
+
+/* The monitor's verdict on an address. A packet to any other is held back and reported. */
+struct peer {
+	labels_t clearance;
+	__u8 by_name;  /* TCP needs a verdict on the server name too, even an empty one */
+	__u8 proxy;    /* and sends nothing ahead of that name */
+	__u8 announce; /* report the next packet, which passes */
+	__u8 unused[5];
+};
+
+struct server_key {
+	struct peer_key peer;
+	char name[NAME_BYTES];
+	__u32 connection; /* at a proxy, each gets a verdict of its own */
+	__u16 port;	  /* that a proxy is asked for, in host order; else 0 */
+	__u16 anonymous;  /* TLS or HTTP with no single, clear name: `name` does not count */
+};
