@@ -118,6 +118,14 @@ char *path_join(const char *folder, const char *path)
 	return joined;
 }
 
+bool paths_hold(const strings_t *folders, const char *path)
+{
+	list_for_each(folder, folders)
+		if (path_within(path, *folder))
+			return true;
+	return false;
+}
+
 void strings_free(strings_t *strings)
 {
 	list_for_each(string, strings)

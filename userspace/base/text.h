@@ -22,6 +22,8 @@ const char *path_relative(const char *path, const char *folder);
 
 /* Whether `path` is `folder` or lies below it. Both are absolute and normalized. */
 bool path_within(const char *path, const char *folder);
+/* Whether `path` is within any of the folders. */
+bool paths_hold(const strings_t *folders, const char *path);
 
 /* `path` as seen from the absolute `folder`, normalized without looking at any file. */
 char *path_join(const char *folder, const char *path);

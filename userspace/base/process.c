@@ -1,0 +1,39 @@
+#include "base/process.h"
+
+#include <linux/capability.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#define PTRACE_RIGHT CAP_TO_MASK(CAP_SYS_PTRACE)
+
+/* The C library's wrappers would change every thread. */
+static long set_capabilities(__u32 effective)
+{
+	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
+	struct __user_cap_data_struct sets[2] = { { effective, PTRACE_RIGHT, 0 } };
+
+	return syscall(SYS_capset, &header, sets);
+}
+
+int thread_become(const struct user *user)
+{
+	if (prctl(PR_SET_KEEPCAPS, 1) || syscall(SYS_setresgid, user->gid, user->gid, user->gid) ||
+	    syscall(SYS_setresuid, user->uid, user->uid, user->uid) || set_capabilities(0))
+		return -errno;
+	return 0;
+}
+
+void ptrace_right_set(bool on)
+{
+	/* A thread that is still root has the right, and many more that it must keep. */
+	if (prctl(PR_GET_KEEPCAPS) == 1 && set_capabilities(on ? PTRACE_RIGHT : 0))
+		abort();
+}
+
+int process_take_fd(pid_t pid, int fd)
+{
+	cleanup_fd int process = or_errno(pidfd_open(pid, 0));
+
+	return process < 0 ? process : with_ptrace(pidfd_getfd(process, fd, 0));
+}

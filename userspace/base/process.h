@@ -1,0 +1,27 @@
+/* Reaching into another process, from root or from a thread that has given root up. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/log.h"
+#include "base/user.h"
+
+/* Makes this thread the user's for good. It keeps one capability in reserve, for `with_ptrace`. */
+int thread_become(const struct user *user);
+
+void ptrace_right_set(bool on);
+
+/* Like or_errno, but tries again with CAP_SYS_PTRACE: a process can bar its own user. */
+#define with_ptrace(call)                                        \
+	({                                                       \
+		__typeof__(call) outcome_ = or_errno(call);      \
+		if (outcome_ == -EPERM || outcome_ == -EACCES) { \
+			ptrace_right_set(true);                  \
+			outcome_ = or_errno(call);               \
+			ptrace_right_set(false);                 \
+		}                                                \
+		outcome_;                                        \
+	})
+
+/* A duplicate of that process's descriptor. */
+int process_take_fd(pid_t pid, int fd);

@@ -1,0 +1,22 @@
+#include "base/runtime.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/text.h"
+
+int runtime_lock(const char *name)
+{
+	cleanup_free char *path = text_format(RUNTIME_DIR "/%s", name);
+
+	if ((mkdir(RUNTIME_DIR, 0700) && errno != EEXIST) || (mkdir(path, 0700) && errno != EEXIST))
+		return log_errno(-errno, "cannot make %s", path);
+
+	cleanup_fd int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (folder < 0 || flock(folder, LOCK_EX))
+		return log_errno(-errno, "cannot lock %s", path);
+	return take_fd(folder);
+}

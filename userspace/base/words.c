@@ -1,0 +1,49 @@
+#include "base/words.h"
+
+#include <uthash.h>
+
+#include "base/memory.h"
+
+#define WORDS_MAX 16384
+
+struct word {
+	UT_hash_handle hh;
+	char text[];
+};
+
+bool words_have(struct word *words, const char *text)
+{
+	struct word *found;
+
+	HASH_FIND_STR(words, text, found);
+	return found;
+}
+
+static void forget_oldest(struct word **words)
+{
+	struct word *oldest = *words;
+
+	HASH_DEL(*words, oldest);
+	free(oldest);
+}
+
+bool words_add(struct word **words, const char *text)
+{
+	if (words_have(*words, text))
+		return false;
+	if (HASH_COUNT(*words) == WORDS_MAX)
+		forget_oldest(words);
+
+	size_t size = strlen(text) + 1;
+	struct word *word = must(malloc(sizeof(*word) + size));
+
+	memcpy(word->text, text, size);
+	HASH_ADD_STR(*words, text, word);
+	return true;
+}
+
+void words_clear(struct word **words)
+{
+	while (*words)
+		forget_oldest(words);
+}

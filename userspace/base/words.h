@@ -1,0 +1,11 @@
+/* A set of strings that is bounded: when it is full, it forgets the oldest. NULL is empty. */
+#pragma once
+
+#include <stdbool.h>
+
+struct word;
+
+bool words_have(struct word *words, const char *text);
+/* Returns whether the text is new. */
+bool words_add(struct word **words, const char *text);
+void words_clear(struct word **words);

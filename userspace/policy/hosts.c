@@ -1,0 +1,246 @@
+#include "policy/hosts.h"
+
+#include <arpa/inet.h>
+#include <ctype.h>
+#include <stdint.h>
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/text.h"
+
+#define NAME_LENGTH_MAX 253
+#define IPV4_PREFIX 96
+
+static const struct network {
+	const char *address;
+	unsigned int prefix;
+} near_networks[] = {
+	{ "0.0.0.0", IPV4_PREFIX + 8 },
+	{ "127.0.0.0", IPV4_PREFIX + 8 },
+	{ "169.254.0.0", IPV4_PREFIX + 16 },
+	{ "224.0.0.0", IPV4_PREFIX + 4 },
+	{ "255.255.255.255", IPV4_PREFIX + 32 },
+	{ "::", 127 },
+	{ "fe80::", 10 },
+	{ "ff00::", 8 },
+	{ "fd00:ec2::", 32 },
+};
+
+/* The prefix length of the near network that holds the address, or 0. */
+static unsigned int near_prefix(const struct in6_addr *address)
+{
+	struct in6_addr network;
+
+	array_for_each(near, near_networks)
+		if (address_parse(near->address, &network) &&
+		    address_within(address, &network, near->prefix))
+			return near->prefix;
+	return 0;
+}
+
+bool address_is_near(const struct in6_addr *address)
+{
+	return near_prefix(address);
+}
+
+bool host_name_normalize(char *name)
+{
+	size_t length = strlen(name);
+
+	if (length && name[length - 1] == '.')
+		name[--length] = '\0';
+	for (char *letter = name; *letter; letter++) {
+		*letter = (char)tolower((unsigned char)*letter);
+		if (!isalnum((unsigned char)*letter) && !strchr("-_.", *letter))
+			return false;
+	}
+	return length && length <= NAME_LENGTH_MAX && *name != '.' && name[length - 1] != '.' &&
+	       !strstr(name, "..");
+}
+
+bool host_name_is_ambiguous(const char *name)
+{
+	const char *dot = strrchr(name, '.');
+
+	return inet_aton(name, &(struct in_addr){ 0 }) ||
+	       !strcmp(dot ? dot + 1 : name, "localhost");
+}
+
+static bool parse_number(const char *text, unsigned int least, unsigned int most,
+			 unsigned int *number)
+{
+	char *end;
+	unsigned long value = strtoul(text, &end, 10);
+
+	*number = value;
+	return isdigit((unsigned char)*text) && !*end && value >= least && value <= most;
+}
+
+/* Leaves the host and port of a URL, and anything else as it is. */
+static char *strip_url(char *text)
+{
+	char *scheme_end = strstr(text, "://");
+
+	if (!scheme_end)
+		return text;
+	text = scheme_end + strlen("://");
+	text[strcspn(text, "/?#")] = '\0';
+
+	char *user_end = strrchr(text, '@');
+	return user_end ? user_end + 1 : text;
+}
+
+/* Each of these returns what is wrong, or NULL. */
+static const char *split_port(char **text, in_port_t *port)
+{
+	char *colon = strrchr(*text, ':');
+	char *bracket = strchr(*text, ']');
+	unsigned int number = 0;
+
+	if (bracket ? colon > bracket : colon && colon == strchr(*text, ':')) {
+		*colon = '\0';
+		if (!parse_number(colon + 1, 1, UINT16_MAX, &number))
+			return "the port is not a number from 1 to 65535";
+	}
+	if (**text == '[' && bracket) {
+		memmove(bracket, bracket + 1, strlen(bracket));
+		++*text;
+	}
+	*port = number;
+	return NULL;
+}
+
+static const char *parse_range(char *text, char *slash, struct host *host)
+{
+	unsigned int skipped = strchr(text, ':') ? 0 : IPV4_PREFIX;
+
+	*slash = '\0';
+	if (!address_parse(text, &host->network))
+		return "a path has no meaning here, and a range begins with an address";
+	if (!parse_number(slash + 1, 0, 128 - skipped, &host->prefix))
+		return "the range's prefix length is wrong";
+	host->prefix += skipped;
+	return NULL;
+}
+
+static const char *parse_name(char *text, struct host *host)
+{
+	bool pattern = text_starts_with(text, "*.");
+
+	if (!strcmp(text, "*")) {
+		host->name = text_copy("");
+		return NULL;
+	}
+	if (!host_name_normalize(text + (pattern ? 2 : 0)))
+		return "a name has only letters, digits, - and dots (write others in punycode)";
+	if (!text[strspn(text, "0123456789.")])
+		return "that is no IPv4 address";
+	host->name = text_copy(text + pattern);
+	return NULL;
+}
+
+static const char *parse_host(char *text, struct host *host)
+{
+	text += strspn(text, " \t");
+	for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+		*--end = '\0';
+	text = strip_url(text);
+
+	const char *problem = split_port(&text, &host->port);
+	char *slash = strchr(text, '/');
+
+	if (problem || address_parse(text, &host->network))
+		return problem;
+	return slash ? parse_range(text, slash, host) : parse_name(text, host);
+}
+
+int hosts_add(hosts_t *hosts, const char *text, struct destination destination)
+{
+	cleanup_free char *copy = text_copy(text);
+	struct host host = { .prefix = 128, .destination = destination };
+
+	const char *problem = parse_host(copy, &host);
+	if (!problem && host.name && !*host.name) {
+		if (destination.clearance & LABELS_SECRET)
+			problem = "`*` cannot be cleared for secrets";
+		host.destination = (struct destination){ DESTINATION_ANY,
+							 destination.clearance & ~LABEL_GUARDED };
+	}
+	if (problem) {
+		free(host.name);
+		return log_error(-EINVAL,
+				 "bad host \"%s\": %s; expected NAME, *.SUFFIX, ADDRESS or "
+				 "ADDRESS/BITS, each with or without :PORT",
+				 text, problem);
+	}
+
+	/* No other name can lead to this host. */
+	if (host.name && !strcmp(host.name, "localhost")) {
+		free(take_pointer(host.name));
+		host.network = in6addr_loopback;
+		list_add(hosts, host);
+		address_parse("127.0.0.1", &host.network);
+	}
+	list_add(hosts, host);
+	return 0;
+}
+
+void hosts_free(hosts_t *hosts)
+{
+	list_for_each(host, hosts)
+		free(host->name);
+	free(hosts->items);
+}
+
+struct destination destination_join(struct destination one, struct destination other)
+{
+	return (struct destination){ one.kind > other.kind ? one.kind : other.kind,
+				     one.clearance | other.clearance };
+}
+
+static bool name_matches(const char *pattern, const char *name)
+{
+	size_t length = strlen(name), suffix = strlen(pattern);
+
+	if (*pattern != '.')
+		return !*pattern || !strcmp(pattern, name);
+	return length > suffix && !strcmp(name + length - suffix, pattern);
+}
+
+struct destination hosts_judge_name(const hosts_t *hosts, const char *name, in_port_t port)
+{
+	struct destination destination = { DESTINATION_CLOSED, 0 };
+
+	list_for_each(host, hosts)
+		if (host->name && name_matches(host->name, name) &&
+		    (!host->port || !port || host->port == port))
+			destination = destination_join(destination, host->destination);
+	return destination;
+}
+
+static bool covers(const struct host *host, const struct in6_addr *address, bool local)
+{
+	if (host->name)
+		return !*host->name && !local;
+	if (!address_within(address, &host->network, host->prefix) ||
+	    IN6_IS_ADDR_V4MAPPED(address) != IN6_IS_ADDR_V4MAPPED(&host->network))
+		return false;
+
+	/* A range as wide as 0.0.0.0/0 is another way to write `*`. */
+	unsigned int everything = IN6_IS_ADDR_V4MAPPED(address) ? IPV4_PREFIX : 0;
+	return !local || (host->prefix > everything && host->prefix >= near_prefix(address));
+}
+
+struct destination hosts_judge_address(const hosts_t *hosts, const struct endpoint *endpoint,
+				       bool own)
+{
+	bool local = own || address_is_near(&endpoint->address);
+	struct destination destination = { local ? DESTINATION_LOCAL : DESTINATION_CLOSED, 0 };
+
+	list_for_each(host, hosts)
+		if (covers(host, &endpoint->address, local) &&
+		    (!host->port || host->port == endpoint->port))
+			destination = destination_join(destination, host->destination);
+	return destination;
+}

@@ -1,0 +1,40 @@
+/* The kernel programs and maps that all runs of one build share: loaded once, and pinned. */
+#pragma once
+
+#include <stdbool.h>
+
+enum map {
+	MAP_RUNS,
+	MAP_SLOTS,
+	MAP_LINKS,
+	MAP_ATTACHMENTS,
+	MAP_RINGS,
+	MAP_AUTOMATA,
+	MAP_MARKS,
+	MAP_MONITORS,
+	MAP_PEERS,
+	MAP_SERVERS,
+	MAP_COUNT,
+};
+
+#define PROGRAMS_MAX 16
+
+struct programs {
+	int maps[MAP_COUNT];
+	int programs[PROGRAMS_MAX];
+	int links[PROGRAMS_MAX];
+	int identify;
+	bool lsm; /* reads are seen through BPF-LSM, not the system call tracepoints */
+};
+
+/*
+ * Opens them, and attaches the probes unless another monitor has. The kernel detaches the probes
+ * when the last monitor has gone. The caller holds the runtime lock "sensor".
+ */
+int programs_open(struct programs *programs);
+
+/* The gate stays on the cgroup until its last socket is gone, whatever happens to this process. */
+int programs_attach_gate(const struct programs *programs, int cgroup);
+
+/* How often the kernel has skipped a probe since it was loaded. */
+unsigned long programs_misses(const struct programs *programs);

@@ -1,0 +1,281 @@
+#include "sensor/sensor.h"
+
+#include <bpf/bpf.h>
+#include <bpf/libbpf.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/pidfd.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "base/runtime.h"
+#include "sensor/programs.h"
+
+/* Changing a map of maps takes milliseconds, so the first slots keep theirs for the next run. */
+#define WARM_SLOTS 2
+
+struct sensor {
+	struct sensor_config config;
+	struct programs programs;
+	struct run *runs;
+	struct run *run;
+	struct ring_buffer *ring;
+	const unsigned long *consumed;
+	const unsigned long *produced;
+	unsigned long misses;
+	LIST(int) marked;
+};
+
+static void *map_memory(int fd, size_t size, int protection, off_t offset)
+{
+	void *memory = mmap(NULL, size, protection, MAP_SHARED, fd, offset);
+
+	return memory == MAP_FAILED ? NULL : memory;
+}
+
+static bool is_live(const struct sensor *sensor, __u64 cgroup)
+{
+	__u32 slot;
+
+	return !bpf_map_lookup_elem(sensor->programs.maps[MAP_SLOTS], &cgroup, &slot) &&
+	       sensor->runs[slot].cgroup == cgroup;
+}
+
+/* For a map whose keys begin with a cgroup's id. */
+static void forget_ended_runs(const struct sensor *sensor, enum map map)
+{
+	struct mark_key key, next;
+	int fd = sensor->programs.maps[map];
+
+	for (int end = bpf_map_get_next_key(fd, NULL, &next); !end;) {
+		key = next;
+		end = bpf_map_get_next_key(fd, &key, &next);
+		if (!is_live(sensor, key.cgroup))
+			bpf_map_delete_elem(fd, &key);
+	}
+}
+
+/* Opens the slot's map inside `outer`, or makes it. */
+static int slot_map(const struct sensor *sensor, enum map outer)
+{
+	LIBBPF_OPTS(bpf_map_create_opts, mappable, .map_flags = BPF_F_MMAPABLE);
+	int fd = sensor->programs.maps[outer];
+	__u32 id;
+
+	if (!bpf_map_lookup_elem(fd, &sensor->run->slot, &id))
+		return bpf_map_get_fd_by_id(id);
+
+	cleanup_fd int inner =
+		outer == MAP_RINGS
+			? bpf_map_create(BPF_MAP_TYPE_RINGBUF, "ring", 0, 0, RING_BYTES, NULL)
+			: bpf_map_create(BPF_MAP_TYPE_ARRAY, "automaton", sizeof(__u32),
+					 sizeof(struct automaton), 1, &mappable);
+	int error = inner < 0 ? inner : bpf_map_update_elem(fd, &sensor->run->slot, &inner, 0);
+
+	return error ? error : take_fd(inner);
+}
+
+static int install_automaton(const struct sensor *sensor)
+{
+	const struct automaton *automaton = sensor->config.automaton;
+	size_t used = offsetof(struct automaton, next) +
+		      sizeof(*automaton->next) * automaton->states * automaton->width;
+
+	cleanup_fd int map = slot_map(sensor, MAP_AUTOMATA);
+	if (map < 0)
+		return map;
+
+	void *memory = map_memory(map, used, PROT_READ | PROT_WRITE, 0);
+	if (!memory)
+		return -errno;
+	memcpy(memory, automaton, used);
+	return or_errno(munmap(memory, used));
+}
+
+static int deliver(void *context, void *data, size_t size)
+{
+	const struct sensor *sensor = context;
+	const struct event *event = data;
+
+	/* The ring may still hold events of the slot's last run. */
+	if (event->cgroup == sensor->config.cgroup_id)
+		sensor->config.handle(sensor->config.context, event);
+	return 0;
+}
+
+static int open_ring(struct sensor *sensor)
+{
+	size_t page = getpagesize();
+	int ring = slot_map(sensor, MAP_RINGS);
+
+	if (ring < 0)
+		return ring;
+	sensor->ring = ring_buffer__new(ring, deliver, sensor, NULL);
+	sensor->consumed = map_memory(ring, page, PROT_READ, 0);
+	sensor->produced = map_memory(ring, page, PROT_READ, (off_t)page);
+	return sensor->ring && sensor->consumed && sensor->produced ? 0 : -errno;
+}
+
+static int take_slot(struct sensor *sensor)
+{
+	const struct sensor_config *config = &sensor->config;
+	const int *maps = sensor->programs.maps;
+	struct attachment attachment = { .cgroup = config->cgroup_id };
+
+	sensor->runs = map_memory(maps[MAP_RUNS], RUNS_MAX * sizeof(struct run),
+				  PROT_READ | PROT_WRITE, 0);
+	if (!sensor->runs)
+		return -errno;
+	forget_ended_runs(sensor, MAP_MARKS);
+	forget_ended_runs(sensor, MAP_SLOTS);
+
+	while (sensor->runs[attachment.slot].cgroup)
+		if (++attachment.slot == RUNS_MAX)
+			return log_error(-EUSERS, "%d runs are live, which is the limit", RUNS_MAX);
+
+	sensor->run = &sensor->runs[attachment.slot];
+	*sensor->run = (struct run){
+		.slot = attachment.slot,
+		.uid = config->uid,
+		.observe = config->observe,
+		.resolver_port = config->resolver_port,
+	};
+
+	cleanup_fd int self = pidfd_open(getpid(), 0);
+	int error = bpf_map_update_elem(maps[MAP_MONITORS], &self, &attachment, BPF_ANY);
+	if (!error)
+		error = bpf_map_update_elem(maps[MAP_ATTACHMENTS], &attachment.cgroup, &attachment,
+					    BPF_ANY);
+	if (error)
+		return error;
+
+	sensor->run->cgroup = attachment.cgroup;
+	return bpf_map_update_elem(maps[MAP_SLOTS], &attachment.cgroup, &sensor->run->slot, 0);
+}
+
+int sensor_start(const struct sensor_config *config, struct sensor **started)
+{
+	cleanup_free struct sensor *sensor = allocate(struct sensor);
+	cleanup_fd int lock = runtime_lock("sensor");
+
+	sensor->config = *config;
+	int error = lock < 0 ? lock : programs_open(&sensor->programs);
+	if (!error)
+		error = programs_attach_gate(&sensor->programs, config->cgroup);
+	if (error)
+		return error;
+
+	sensor->misses = programs_misses(&sensor->programs);
+	error = take_slot(sensor);
+	close_fd(&lock);
+	if (!error)
+		error = install_automaton(sensor);
+	if (!error)
+		error = open_ring(sensor);
+	if (error)
+		return log_errno(error, "cannot set up the run's eBPF maps");
+
+	*started = take_pointer(sensor);
+	return 0;
+}
+
+void sensor_stop(struct sensor *sensor)
+{
+	__u32 slot = sensor->run->slot;
+
+	if (slot >= WARM_SLOTS) {
+		bpf_map_delete_elem(sensor->programs.maps[MAP_RINGS], &slot);
+		bpf_map_delete_elem(sensor->programs.maps[MAP_AUTOMATA], &slot);
+	}
+	__atomic_store_n(&sensor->run->cgroup, 0, __ATOMIC_SEQ_CST);
+	forget_ended_runs(sensor, MAP_MARKS);
+	bpf_map_delete_elem(sensor->programs.maps[MAP_SLOTS], &sensor->config.cgroup_id);
+}
+
+bool sensor_uses_lsm(const struct sensor *sensor)
+{
+	return sensor->programs.lsm;
+}
+
+struct run *sensor_run(const struct sensor *sensor)
+{
+	return sensor->run;
+}
+
+int sensor_fd(const struct sensor *sensor)
+{
+	return ring_buffer__epoll_fd(sensor->ring);
+}
+
+void sensor_drain(struct sensor *sensor)
+{
+	unsigned long end = __atomic_load_n(sensor->produced, __ATOMIC_ACQUIRE);
+
+	/* An event that another processor is still writing holds up the whole ones behind it. */
+	while ((long)(end - __atomic_load_n(sensor->consumed, __ATOMIC_ACQUIRE)) > 0)
+		if (ring_buffer__consume(sensor->ring) <= 0)
+			sched_yield();
+}
+
+unsigned long sensor_misses(struct sensor *sensor)
+{
+	unsigned long before = sensor->misses;
+
+	sensor->misses = programs_misses(&sensor->programs);
+	return sensor->misses - before;
+}
+
+static int identify(const struct sensor *sensor, struct identify_request *request)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = request, .ctx_size_in = sizeof(*request));
+
+	return bpf_prog_test_run_opts(sensor->programs.identify, &run);
+}
+
+int sensor_identify(const struct sensor *sensor, int file, struct file_identity *identity)
+{
+	struct identify_request request = { .fd = file };
+	int error = identify(sensor, &request);
+
+	if (!error)
+		*identity = request.identity;
+	return error;
+}
+
+int sensor_mark(struct sensor *sensor, int file, const char *path, labels_t labels, bool anchor)
+{
+	struct mark mark = { .labels = labels, .anchor = anchor };
+	struct identify_request request = { .fd = file };
+
+	/* Each name below brings its own slash. */
+	mark.length = strcmp(path, "/") ? strlen(path) : 0;
+	if (mark.length >= sizeof(mark.path))
+		return -ENAMETOOLONG;
+	memcpy(mark.path, path, mark.length);
+
+	cleanup_fd int held = or_errno(fcntl(file, F_DUPFD_CLOEXEC, 0));
+	int error = held < 0 ? held : identify(sensor, &request);
+	if (error)
+		return error;
+
+	struct mark_key key = { sensor->config.cgroup_id, request.inode };
+	error = bpf_map_update_elem(sensor->programs.maps[MAP_MARKS], &key, &mark, BPF_NOEXIST);
+	if (!error)
+		list_add(&sensor->marked, take_fd(held));
+	return error == -EEXIST ? 0 : error;
+}
+
+int sensor_clear_peer(const struct sensor *sensor, const struct peer_key *key,
+		      const struct peer *peer)
+{
+	return bpf_map_update_elem(sensor->programs.maps[MAP_PEERS], key, peer, BPF_ANY);
+}
+
+int sensor_clear_server(const struct sensor *sensor, const struct server_key *key,
+			labels_t clearance)
+{
+	return bpf_map_update_elem(sensor->programs.maps[MAP_SERVERS], key, &clearance, BPF_ANY);
+}

@@ -1,0 +1,48 @@
+/* One run's share of the kernel programs: its slot, its ring of events and its entries in the maps.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/types.h>
+
+#include "bpf/automaton.h"
+#include "bpf/events.h"
+
+struct sensor;
+
+struct sensor_config {
+	int cgroup;
+	__u64 cgroup_id;
+	uid_t uid;
+	bool observe;
+	__u16 resolver_port;
+	const struct automaton *automaton;
+	void (*handle)(void *context, const struct event *event);
+	void *context;
+};
+
+/* The run is guarded from here on, and cut off if the calling process dies. */
+int sensor_start(const struct sensor_config *config, struct sensor **sensor);
+/* From here on no packet of the run passes. */
+void sensor_stop(struct sensor *sensor);
+
+bool sensor_uses_lsm(const struct sensor *sensor);
+/* The kernel changes it at any time: use atomic operations. */
+struct run *sensor_run(const struct sensor *sensor);
+
+/* Readable when an urgent event waits. */
+int sensor_fd(const struct sensor *sensor);
+/* Hands every event that was whole at the call to `handle`. Calls must not overlap. */
+void sensor_drain(struct sensor *sensor);
+/* How often the kernel has skipped a probe since the last call. */
+unsigned long sensor_misses(struct sensor *sensor);
+
+int sensor_identify(const struct sensor *sensor, int file, struct file_identity *identity);
+/* See `struct mark`. A file keeps its first mark. The sensor holds the file open from then on. */
+int sensor_mark(struct sensor *sensor, int file, const char *path, labels_t labels, bool anchor);
+
+int sensor_clear_peer(const struct sensor *sensor, const struct peer_key *key,
+		      const struct peer *peer);
+int sensor_clear_server(const struct sensor *sensor, const struct server_key *key,
+			labels_t clearance);

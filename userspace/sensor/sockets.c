@@ -1,0 +1,210 @@
+#include "sensor/sockets.h"
+
+#include <libmnl/libmnl.h>
+#include <linux/rtnetlink.h>
+#include <linux/sock_diag.h>
+#include <linux/unix_diag.h>
+#include <netinet/tcp.h>
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+
+#define REQUEST_BYTES 256
+
+static void close_netlink(struct mnl_socket **netlink)
+{
+	if (*netlink)
+		mnl_socket_close(*netlink);
+}
+
+static int ask(int bus, const struct nlmsghdr *request, mnl_cb_t read_answer, void *context)
+{
+	cleanup(close_netlink) struct mnl_socket *netlink = mnl_socket_open2(bus, SOCK_CLOEXEC);
+	char answer[32768] __attribute__((aligned(MNL_ALIGNTO)));
+	int result = MNL_CB_OK;
+
+	if (!netlink || mnl_socket_sendto(netlink, request, request->nlmsg_len) < 0)
+		return -errno;
+	while (result == MNL_CB_OK) {
+		ssize_t size = mnl_socket_recvfrom(netlink, answer, sizeof(answer));
+
+		result = size < 0 ? MNL_CB_ERROR
+				  : mnl_cb_run(answer, size, 0, 0, read_answer, context);
+	}
+	return or_errno(result);
+}
+
+static struct nlmsghdr *request_of(void *buffer, __u16 type, __u16 flags, const void *body,
+				   size_t size)
+{
+	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
+
+	request->nlmsg_type = type;
+	request->nlmsg_flags = NLM_F_REQUEST | flags;
+	memcpy(mnl_nlmsg_put_extra_header(request, size), body, size);
+	return request;
+}
+
+#define REQUEST(type, flags, body) \
+	request_of((__u32[REQUEST_BYTES / 4]){ 0 }, type, flags, body, sizeof(*(body)))
+
+static const struct nlattr *attribute_of(const struct nlmsghdr *message, size_t offset, int type)
+{
+	const struct nlattr *attribute;
+
+	mnl_attr_for_each(attribute, message, offset)
+		if (mnl_attr_get_type(attribute) == type)
+			return attribute;
+	return NULL;
+}
+
+static int read_route_type(const struct nlmsghdr *message, void *type)
+{
+	*(int *)type = ((const struct rtmsg *)mnl_nlmsg_get_payload(message))->rtm_type;
+	return MNL_CB_STOP;
+}
+
+static int route_type(const struct in6_addr *address)
+{
+	const void *bytes;
+	size_t size;
+	struct rtmsg route = { .rtm_family = address_bytes(address, &bytes, &size) };
+	struct nlmsghdr *request = REQUEST(RTM_GETROUTE, 0, &route);
+	int type = RTN_UNSPEC;
+
+	mnl_attr_put(request, RTA_DST, size, bytes);
+	int error = ask(NETLINK_ROUTE, request, read_route_type, &type);
+	return error == -ENETUNREACH || error == -EHOSTUNREACH ? RTN_UNICAST : type;
+}
+
+bool sockets_address_is_local(const struct in6_addr *address)
+{
+	return route_type(address) != RTN_UNICAST;
+}
+
+bool sockets_address_is_own(const struct in6_addr *address)
+{
+	return route_type(address) == RTN_LOCAL;
+}
+
+static __u64 cgroup_of(const struct nlmsghdr *message)
+{
+	const struct nlattr *cgroup =
+		attribute_of(message, sizeof(struct inet_diag_msg), INET_DIAG_CGROUP_ID);
+
+	return cgroup ? mnl_attr_get_u64(cgroup) : 0;
+}
+
+static int read_cgroup(const struct nlmsghdr *message, void *cgroup)
+{
+	*(__u64 *)cgroup = cgroup_of(message);
+	return MNL_CB_STOP;
+}
+
+__u64 sockets_receiver(const struct endpoint *endpoint, int protocol)
+{
+	const void *bytes;
+	size_t size;
+	__u64 cgroup = 0;
+	struct inet_diag_req_v2 query = {
+		.sdiag_family = address_bytes(&endpoint->address, &bytes, &size),
+		.sdiag_protocol = protocol,
+		.id.idiag_cookie = { INET_DIAG_NOCOOKIE, INET_DIAG_NOCOOKIE },
+	};
+
+	/* TCP takes the receiver as the source here, and UDP as the destination. */
+	*(protocol == IPPROTO_TCP ? &query.id.idiag_sport : &query.id.idiag_dport) =
+		htons(endpoint->port);
+	memcpy(query.id.idiag_src, bytes, size);
+	memcpy(query.id.idiag_dst, bytes, size);
+	ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DIAG_BY_FAMILY, 0, &query), read_cgroup, &cgroup);
+	return cgroup;
+}
+
+static int read_tcp_socket(const struct nlmsghdr *message, void *context)
+{
+	const struct inet_diag_msg *found = mnl_nlmsg_get_payload(message);
+	tcp_sockets_t *sockets = context;
+	struct tcp_socket socket = {
+		.id = found->id,
+		.family = found->idiag_family,
+		.cookie = (__u64)found->id.idiag_cookie[1] << 32 | found->id.idiag_cookie[0],
+		.cgroup = cgroup_of(message),
+		.open = found->idiag_inode,
+		.unsent = found->idiag_wqueue > 1, /* a SYN or FIN counts as one */
+	};
+
+	list_add(sockets, socket);
+	return MNL_CB_OK;
+}
+
+int sockets_list_tcp(tcp_sockets_t *sockets)
+{
+	struct inet_diag_req_v2 query = {
+		.sdiag_family = AF_INET,
+		.sdiag_protocol = IPPROTO_TCP,
+		.idiag_states = ~(1U << TCP_LISTEN | 1U << TCP_TIME_WAIT | 1U << TCP_CLOSE),
+	};
+	int error = ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &query),
+			read_tcp_socket, sockets);
+
+	query.sdiag_family = AF_INET6;
+	return error ? error
+		     : ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &query),
+			   read_tcp_socket, sockets);
+}
+
+int sockets_destroy(const struct tcp_socket *socket)
+{
+	struct inet_diag_req_v2 query = {
+		.sdiag_family = socket->family,
+		.sdiag_protocol = IPPROTO_TCP,
+		.id = socket->id,
+	};
+
+	return ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DESTROY, NLM_F_ACK, &query), NULL, NULL);
+}
+
+struct unix_search {
+	const struct unix_place *place;
+	inodes_t *inodes;
+};
+
+static bool is_at(const struct nlmsghdr *message, const struct unix_place *place)
+{
+	const struct nlattr *found = attribute_of(message, sizeof(struct unix_diag_msg),
+						  place->length ? UNIX_DIAG_NAME : UNIX_DIAG_VFS);
+	if (!found)
+		return false;
+	if (place->length)
+		return mnl_attr_get_payload_len(found) == place->length &&
+		       !memcmp(mnl_attr_get_payload(found), place->name, place->length);
+
+	const struct unix_diag_vfs *file = mnl_attr_get_payload(found);
+	return file->udiag_vfs_dev == place->file.device &&
+	       file->udiag_vfs_ino == (__u32)place->file.number;
+}
+
+static int read_unix_socket(const struct nlmsghdr *message, void *context)
+{
+	const struct unix_diag_msg *found = mnl_nlmsg_get_payload(message);
+	const struct unix_search *search = context;
+
+	if ((found->udiag_state == TCP_LISTEN || found->udiag_type == SOCK_DGRAM) &&
+	    is_at(message, search->place))
+		list_add(search->inodes, found->udiag_ino);
+	return MNL_CB_OK;
+}
+
+int sockets_bound_at(const struct unix_place *place, inodes_t *inodes)
+{
+	struct unix_diag_req query = {
+		.sdiag_family = AF_UNIX,
+		.udiag_states = ~0U,
+		.udiag_show = place->length ? UDIAG_SHOW_NAME : UDIAG_SHOW_VFS,
+	};
+
+	return ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &query),
+		   read_unix_socket, &(struct unix_search){ place, inodes });
+}

@@ -1,0 +1,45 @@
+/* What the kernel says, through netlink, about this host's addresses and sockets. */
+#pragma once
+
+#include <linux/inet_diag.h>
+#include <sys/un.h>
+
+#include "base/address.h"
+#include "base/memory.h"
+#include "bpf/run.h"
+
+/* Whether packets to the address stay on this host, or go to everyone near it. */
+bool sockets_address_is_local(const struct in6_addr *address);
+/* Whether they stay on it. */
+bool sockets_address_is_own(const struct in6_addr *address);
+
+/* The cgroup of the socket that would get a packet to this local endpoint. 0 when none would. */
+__u64 sockets_receiver(const struct endpoint *endpoint, int protocol);
+
+struct tcp_socket {
+	struct inet_diag_sockid id;
+	__u8 family;
+	__u64 cookie;
+	__u64 cgroup;
+	bool open;   /* some process still has it */
+	bool unsent; /* it holds data that its peer has not confirmed */
+};
+
+typedef LIST(struct tcp_socket) tcp_sockets_t;
+
+/* Every TCP connection that is open, or is being opened or closed. */
+int sockets_list_tcp(tcp_sockets_t *sockets);
+/* Resets it, and throws away what it has queued. Needs root. */
+int sockets_destroy(const struct tcp_socket *socket);
+
+/* A Unix socket's place: a file, or with `length` above 0 an abstract name. */
+struct unix_place {
+	struct file_identity file;
+	const char *name;
+	size_t length;
+};
+
+typedef LIST(__u32) inodes_t;
+
+/* The inode numbers of the Unix sockets that listen, or take datagrams, at that place. */
+int sockets_bound_at(const struct unix_place *place, inodes_t *inodes);
