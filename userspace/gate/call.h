@@ -22,7 +22,11 @@ struct caller {
 	pid_t pid; /* of the process, as the host numbers it */
 	unsigned int threads;
 	mode_t umask;
-	bool signalled; /* a signal is waiting to interrupt the call */
+	enum {
+		SIGNALLED_NOT,
+		SIGNALLED_PERHAPS, /* the process is, and another thread may take it */
+		SIGNALLED,
+	} signalled;
 };
 
 struct call {

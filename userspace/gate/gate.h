@@ -30,6 +30,17 @@ struct file_request {
 	const char *remedy; /* how the user can allow it; else NULL */
 };
 
+/* A connection or datagram that waits for its verdict. */
+struct socket_request {
+	pid_t pid;
+	int number; /* of the descriptor, in that process */
+	int socket;
+	bool connecting;
+	const struct sockaddr_storage *address;
+	socklen_t length;
+	int file; /* what a Unix socket's path led to; else negative */
+};
+
 /* What the gate asks of the monitor. Each first catches up with all that the probes saw. */
 struct gate_hooks {
 	/* Judges and records. On a refusal it also tells the process why. */
@@ -39,11 +50,9 @@ struct gate_hooks {
 	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */
 	int (*before_naming)(void *monitor, int file, const char *from, const char *to);
 
-	/* `address` is IPv4 or IPv6. */
-	bool (*permit_address)(void *monitor, pid_t pid, int socket,
-			       const struct sockaddr_storage *address);
-	/* A Unix socket outside the run. `file` is negative for an abstract name. */
-	bool (*permit_service)(void *monitor, pid_t pid, int file, const char *name);
+	/* For an IP address, and for a Unix socket. Each returns 0, or the errno of a refusal. */
+	int (*permit_address)(void *monitor, const struct socket_request *request);
+	int (*permit_service)(void *monitor, const struct socket_request *request);
 };
 
 struct gate {
@@ -52,6 +61,20 @@ struct gate {
 	void *monitor;
 	bool observe;
 	struct file_gate *files;
+	int cgroup;
 	int listener;
 	struct workers *workers;
 };
+
+extern const struct held_call socket_calls[];
+extern const struct held_call signal_calls[];
+
+/* Adds every held call to a filter. */
+int gate_hold_calls(scmp_filter_ctx filter);
+
+/* Starts the workers. They get more as calls block. */
+int gate_start(struct gate *gate);
+/* To be called now and then: frees workers that block for a caller who no longer waits. */
+void gate_watch(struct gate *gate);
+/* Once the run is dead: waits until no call is being handled. */
+void gate_stop(struct gate *gate);

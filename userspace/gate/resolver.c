@@ -1,0 +1,222 @@
+#include "gate/resolver.h"
+
+#include <pthread.h>
+#include <resolv.h>
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "policy/hosts.h"
+
+#define ASKERS_MAX 128
+#define BIND_TRIES 16
+#define TCP_IDLE_SECONDS 10
+
+struct asker {
+	struct resolver *resolver;
+	int socket;
+	bool tcp;
+	struct sockaddr_storage address;
+	socklen_t address_length;
+	size_t size;
+	unsigned char query[NS_MAXMSG];
+	unsigned char reply[NS_INT16SZ + NS_MAXMSG];
+};
+
+static int open_socket(int family, int type, in_port_t port)
+{
+	struct sockaddr_in ipv4 = { AF_INET, port, { htonl(INADDR_LOOPBACK) }, { 0 } };
+	struct sockaddr_in6 ipv6 = { AF_INET6, port, 0, IN6ADDR_LOOPBACK_INIT, 0 };
+	cleanup_fd int fd = socket(family, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	if (fd < 0 ||
+	    (family == AF_INET ? bind(fd, (void *)&ipv4, sizeof(ipv4))
+			       : bind(fd, (void *)&ipv6, sizeof(ipv6))) ||
+	    (type == SOCK_STREAM && listen(fd, ASKERS_MAX)))
+		return -errno;
+	return take_fd(fd);
+}
+
+/* Even entries are TCP, and the later two IPv6. A host may lack IPv6, or loopback altogether. */
+static int listen_on_one_port(struct resolver *resolver)
+{
+	struct sockaddr_in bound = { 0 };
+	int error = 0;
+
+	for (size_t i = 0; i < ARRAY_SIZE(resolver->sockets); i++) {
+		int fd = open_socket(i < 2 ? AF_INET : AF_INET6, i % 2 ? SOCK_DGRAM : SOCK_STREAM,
+				     bound.sin_port);
+
+		resolver->sockets[i] = (struct pollfd){ .fd = fd, .events = POLLIN };
+		if (fd < 0 && fd != -EADDRNOTAVAIL && fd != -EAFNOSUPPORT)
+			error = fd;
+		if (!i)
+			getsockname(fd, (void *)&bound, &(socklen_t){ sizeof(bound) });
+	}
+	resolver->port = bound.sin_port;
+	return error;
+}
+
+int resolver_listen(struct resolver *resolver)
+{
+	int error = -EADDRINUSE;
+
+	for (int tries = 0; error == -EADDRINUSE && tries < BIND_TRIES; tries++)
+		if ((error = listen_on_one_port(resolver)))
+			array_for_each(entry, resolver->sockets)
+				close_fd(&entry->fd);
+	return error ? log_errno(error, "cannot open a port for the run's DNS") : 0;
+}
+
+/* A client that was given "db" asks for "db.corp.example", and so on through the search list. */
+static char *name_as_listed(const struct resolver *resolver, res_state state, const char *name)
+{
+	for (char **domain = state->dnsrch; *domain && !resolver->knows(resolver->monitor, name);
+	     domain++) {
+		size_t length = strlen(name), suffix = strlen(*domain) + 1;
+
+		if (length <= suffix || name[length - suffix] != '.' ||
+		    strcasecmp(name + length - suffix + 1, *domain) != 0)
+			continue;
+
+		cleanup_free char *given = must(strndup(name, length - suffix));
+		if (strchr(given, '.') || resolver->knows(resolver->monitor, given))
+			return take_pointer(given);
+	}
+	return text_copy(name);
+}
+
+/* Returns the reply's size, or the negated code of a reply with no record. */
+static int look_up(struct asker *asker, res_state state, const struct question *question)
+{
+	const struct resolver *resolver = asker->resolver;
+	unsigned char query[NS_PACKETSZ], *reply = asker->reply + NS_INT16SZ;
+	cleanup_free char *name = name_as_listed(resolver, state, question->name);
+	addresses_t addresses = { 0 };
+
+	if (!resolver->permit(resolver->monitor, name, endpoint_from(&asker->address).port))
+		return -ns_r_nxdomain;
+
+	int size = res_nmkquery(state, ns_o_query, question->name, ns_c_in, question->type, NULL, 0,
+				NULL, query, sizeof(query));
+	if (size > 0)
+		size = res_nsend(state, query, size, reply, NS_MAXMSG);
+	if (size < (int)question->size || size > NS_MAXMSG)
+		return -ns_r_servfail;
+
+	dns_read_addresses(reply, size, &addresses);
+	resolver->learn(resolver->monitor, name, &addresses);
+	free(addresses.items);
+
+	/* The client wants its own id back, and its own spelling of the name. */
+	memcpy(reply, asker->query, NS_INT16SZ);
+	memcpy(reply + NS_HFIXEDSZ, asker->query + NS_HFIXEDSZ, question->size - NS_HFIXEDSZ);
+	return size;
+}
+
+static void answer(struct asker *asker)
+{
+	struct __res_state state = { 0 };
+	unsigned char *reply = asker->reply + NS_INT16SZ;
+	struct question question;
+	int size = -ns_r_nxdomain;
+
+	if (dns_read_question(asker->query, asker->size, &question) || res_ninit(&state))
+		return;
+	if (host_name_normalize(question.name))
+		size = look_up(asker, &state, &question);
+	res_nclose(&state);
+
+	if (size < 0 || (size > NS_PACKETSZ && !asker->tcp)) {
+		memcpy(reply, asker->query, question.size);
+		dns_make_empty_reply(reply, size < 0 ? -size : ns_r_noerror, size > 0);
+		size = (int)question.size;
+	}
+	ns_put16(size, asker->reply);
+	if (asker->tcp)
+		send(asker->socket, asker->reply, NS_INT16SZ + size, MSG_NOSIGNAL);
+	else
+		sendto(asker->socket, reply, size, 0, (void *)&asker->address,
+		       asker->address_length);
+}
+
+static bool receive_over_tcp(struct asker *asker)
+{
+	if (recv(asker->socket, asker->query, NS_INT16SZ, MSG_WAITALL) != NS_INT16SZ)
+		return false;
+	asker->size = ns_get16(asker->query);
+	return recv(asker->socket, asker->query, asker->size, MSG_WAITALL) == (ssize_t)asker->size;
+}
+
+static void asker_free(struct asker *asker)
+{
+	if (asker->tcp)
+		close_fd(&asker->socket);
+	asker->resolver->askers--;
+	free(asker);
+}
+
+static void *serve_asker(void *argument)
+{
+	struct asker *asker = argument;
+	struct timeval idle = { .tv_sec = TCP_IDLE_SECONDS };
+
+	if (asker->tcp) {
+		setsockopt(asker->socket, SOL_SOCKET, SO_RCVTIMEO, &idle, sizeof(idle));
+		setsockopt(asker->socket, SOL_SOCKET, SO_SNDTIMEO, &idle, sizeof(idle));
+		while (receive_over_tcp(asker))
+			answer(asker);
+	} else {
+		answer(asker);
+	}
+	asker_free(asker);
+	return NULL;
+}
+
+/* Beyond the limit a query is dropped, and its client asks again. */
+static void take_asker(struct resolver *resolver, int socket, bool tcp)
+{
+	struct asker *asker = allocate(struct asker);
+	void *address = &asker->address;
+	pthread_t thread;
+	ssize_t taken;
+
+	asker->resolver = resolver;
+	asker->tcp = tcp;
+	asker->address_length = sizeof(asker->address);
+	if (tcp) {
+		taken = asker->socket =
+			accept4(socket, address, &asker->address_length, SOCK_CLOEXEC);
+	} else {
+		taken = recvfrom(socket, asker->query, sizeof(asker->query), 0, address,
+				 &asker->address_length);
+		asker->socket = socket;
+		asker->size = taken;
+	}
+
+	if (resolver->askers++ < ASKERS_MAX && taken >= 0 &&
+	    !pthread_create(&thread, NULL, serve_asker, asker))
+		pthread_detach(thread);
+	else
+		asker_free(asker);
+}
+
+static void *serve(void *argument)
+{
+	struct resolver *resolver = argument;
+
+	while (TEMP_FAILURE_RETRY(poll(resolver->sockets, ARRAY_SIZE(resolver->sockets), -1)) > 0)
+		for (size_t i = 0; i < ARRAY_SIZE(resolver->sockets); i++)
+			if (resolver->sockets[i].revents)
+				take_asker(resolver, resolver->sockets[i].fd, i % 2 == 0);
+	return NULL;
+}
+
+int resolver_start(struct resolver *resolver)
+{
+	pthread_t thread;
+	int error = -pthread_create(&thread, NULL, serve, resolver);
+
+	return error ? log_errno(error, "cannot start the run's DNS") : 0;
+}

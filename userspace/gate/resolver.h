@@ -1,0 +1,29 @@
+/*
+ * The run's DNS server, on loopback. It has each name judged, then asks the host's own resolvers
+ * with a query of its own making, so nothing leaves but the name and the type.
+ */
+#pragma once
+
+#include <poll.h>
+#include <stdatomic.h>
+
+#include "gate/dns.h"
+
+struct resolver {
+	/*
+	 * `name` is as the user would list it: lower case, and with no search domain. `client` is
+	 * the port that asked. Both are called from threads of the resolver's own.
+	 */
+	bool (*permit)(void *monitor, const char *name, in_port_t client);
+	void (*learn)(void *monitor, const char *name, const addresses_t *addresses);
+	/* Whether the user listed the name itself, so that it is not to be cut short. */
+	bool (*knows)(void *monitor, const char *name);
+	void *monitor;
+
+	in_port_t port; /* in network order */
+	struct pollfd sockets[4];
+	atomic_uint askers;
+};
+
+int resolver_listen(struct resolver *resolver);
+int resolver_start(struct resolver *resolver);

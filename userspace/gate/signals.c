@@ -1,0 +1,32 @@
+/*
+ * A signal to "my process group". The run shares its group with the monitor and the rest of the
+ * caller's pipeline, as the terminal needs, and a PID namespace does not limit such a signal.
+ */
+#include <signal.h>
+
+#include "base/log.h"
+#include "gate/gate.h"
+#include "sandbox/cgroup.h"
+
+static long signal_group(const struct call *call)
+{
+	pid_t group = getpgid(call->tid);
+	int signal = (int)call->args[1];
+	pids_t pids = { 0 };
+
+	if (group != getpgrp())
+		return CALL_CONTINUE;
+
+	int error = signal < 0 || signal >= NSIG ? -EINVAL
+						 : cgroup_processes(call->gate->cgroup, &pids);
+	list_for_each(pid, &pids)
+		if (getpgid(*pid) == group)
+			kill(*pid, signal);
+	free(pids.items);
+	return error;
+}
+
+const struct held_call signal_calls[] = {
+	{ "kill", signal_group, 1, { 0, SCMP_CMP_MASKED_EQ, UINT32_MAX, 0 } },
+	{ 0 },
+};

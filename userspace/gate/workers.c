@@ -1,0 +1,228 @@
+/* The threads that receive held calls. There is always one free, so a call that blocks stalls none.
+ */
+#include "gate/gate.h"
+
+#include <linux/seccomp.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+
+#include "base/memory.h"
+#include "base/process.h"
+
+#define WORKERS_MAX 1024
+#define RECEIVERS 2 /* a call wakes every thread that waits for one */
+#define CALL_NUMBERS 1024
+#define STACK_BYTES (1 << 20)
+#define SIGNAL_INTERRUPT SIGRTMIN
+#define ERESTARTSYS 512
+
+/* Linux 6.6: the worker runs on the processor that the caller has just left. */
+#define NOTIF_SET_FLAGS SECCOMP_IOW(4, __u64)
+#define NOTIF_SYNC_WAKE_UP 1UL
+
+static const struct held_call *const tables[] = {
+	socket_calls,
+	signal_calls,
+};
+
+struct worker {
+	struct gate *gate;
+	pthread_t thread;
+	struct call call;
+	bool busy;
+	bool slow; /* the last watch found it at the same call */
+};
+
+struct workers {
+	long (*handlers[CALL_NUMBERS])(const struct call *call);
+	sem_t receivers;
+	pthread_mutex_t lock; /* for what follows */
+	struct worker all[WORKERS_MAX];
+	size_t count;
+	size_t busy;
+};
+
+static void *work(void *argument);
+
+int gate_hold_calls(scmp_filter_ctx filter)
+{
+	array_for_each(table, tables) {
+		for (const struct held_call *held = *table; held->name; held++) {
+			int number = seccomp_syscall_resolve_name(held->name);
+			int error =
+				number < 0 ? 0
+					   : seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, number,
+								    held->conditions, &held->when);
+			if (error)
+				return log_errno(error, "cannot hold %s", held->name);
+		}
+	}
+	return 0;
+}
+
+static int add_worker(struct gate *gate)
+{
+	struct workers *workers = gate->workers;
+	pthread_attr_t attributes;
+
+	if (workers->count == WORKERS_MAX)
+		return -EAGAIN;
+
+	struct worker *worker = &workers->all[workers->count];
+	worker->gate = gate;
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, STACK_BYTES);
+	int error = pthread_create(&worker->thread, &attributes, work, worker);
+	pthread_attr_destroy(&attributes);
+	workers->count += !error;
+	return -error;
+}
+
+static void set_call(struct worker *worker, const struct call *call)
+{
+	struct workers *workers = worker->gate->workers;
+
+	pthread_mutex_lock(&workers->lock);
+	worker->busy = call;
+	worker->slow = false;
+	workers->busy += call ? 1 : -1;
+	if (call)
+		worker->call = *call;
+	if (workers->busy == workers->count)
+		add_worker(worker->gate);
+	pthread_mutex_unlock(&workers->lock);
+}
+
+static int receive(struct gate *gate, struct call *call)
+{
+	struct seccomp_notif notice = { 0 };
+
+	if (sem_wait(&gate->workers->receivers))
+		return -errno;
+	int error = or_errno(ioctl(gate->listener, SECCOMP_IOCTL_NOTIF_RECV, &notice));
+	sem_post(&gate->workers->receivers);
+
+	*call = (struct call){ gate, notice.id, (pid_t)notice.pid, notice.data.nr, { 0 } };
+	for (size_t i = 0; i < ARRAY_SIZE(call->args); i++)
+		call->args[i] = notice.data.args[i];
+	return error;
+}
+
+static long handle(const struct call *call)
+{
+	struct caller caller = { .signalled = SIGNALLED_NOT };
+	long result;
+
+	/* An interrupt can arrive late, and hit the next call before that has done anything. */
+	do
+		result = call->gate->workers->handlers[call->number % CALL_NUMBERS](call);
+	while (result == -EINTR && !call_caller(call, &caller) && !caller.signalled);
+
+	return result == -EINTR && caller.signalled == SIGNALLED ? -ERESTARTSYS : result;
+}
+
+static void answer(const struct call *call, long result)
+{
+	struct seccomp_notif_resp response = { .id = call->id };
+
+	if (result == CALL_CONTINUE)
+		response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+	else if (result < 0)
+		response.error = (__s32)result;
+	else
+		response.val = result;
+	if (result != CALL_ANSWERED)
+		TEMP_FAILURE_RETRY(
+			ioctl(call->gate->listener, SECCOMP_IOCTL_NOTIF_SEND, &response));
+}
+
+static bool run_is_over(const struct gate *gate)
+{
+	struct pollfd listener = { .fd = gate->listener };
+
+	return poll(&listener, 1, 0) > 0 && listener.revents & POLLHUP;
+}
+
+static void *work(void *argument)
+{
+	struct worker *worker = argument;
+	struct gate *gate = worker->gate;
+	sigset_t interrupt;
+	struct call call;
+
+	int error = unshare(CLONE_FS) ? -errno : thread_become(gate->user);
+	if (error) {
+		log_cause(error, "cannot start a worker");
+		abort();
+	}
+	sigemptyset(&interrupt);
+	sigaddset(&interrupt, SIGNAL_INTERRUPT);
+	pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
+
+	while (!(error = receive(gate, &call)) || !run_is_over(gate)) {
+		if (error)
+			continue;
+		set_call(worker, &call);
+		answer(&call, handle(&call));
+		set_call(worker, NULL);
+	}
+	return NULL;
+}
+
+static void do_nothing(int signal)
+{
+}
+
+int gate_start(struct gate *gate)
+{
+	struct workers *workers = gate->workers = allocate(struct workers);
+
+	array_for_each(table, tables) {
+		for (const struct held_call *held = *table; held->name; held++) {
+			int number = seccomp_syscall_resolve_name(held->name);
+
+			if (number >= 0)
+				workers->handlers[number % CALL_NUMBERS] = held->handle;
+		}
+	}
+	sem_init(&workers->receivers, 0, RECEIVERS);
+	pthread_mutex_init(&workers->lock, NULL);
+	sigaction(SIGNAL_INTERRUPT, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
+	ioctl(gate->listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
+
+	pthread_mutex_lock(&workers->lock);
+	int error = add_worker(gate);
+	pthread_mutex_unlock(&workers->lock);
+	return error ? log_errno(error, "cannot start a worker") : 0;
+}
+
+static size_t interrupt_the_forsaken(struct workers *workers)
+{
+	struct caller caller;
+
+	pthread_mutex_lock(&workers->lock);
+	for (struct worker *worker = workers->all; worker < workers->all + workers->count;
+	     worker++) {
+		if (worker->slow && (call_caller(&worker->call, &caller) || caller.signalled))
+			pthread_kill(worker->thread, SIGNAL_INTERRUPT);
+		worker->slow = worker->busy;
+	}
+
+	size_t busy = workers->busy;
+	pthread_mutex_unlock(&workers->lock);
+	return busy;
+}
+
+void gate_watch(struct gate *gate)
+{
+	interrupt_the_forsaken(gate->workers);
+}
+
+void gate_stop(struct gate *gate)
+{
+	while (interrupt_the_forsaken(gate->workers))
+		usleep(1000);
+}

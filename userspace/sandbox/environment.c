@@ -1,0 +1,69 @@
+#include "sandbox/environment.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "sandbox/view.h"
+
+static const char *value_of(const char *variable, const char *name)
+{
+	size_t length = strlen(name);
+
+	return !strncmp(variable, name, length) && variable[length] == '=' ? variable + length + 1
+									   : NULL;
+}
+
+const char *environment_get(char *const *variables, const char *name)
+{
+	for (; *variables; variables++)
+		if (value_of(*variables, name))
+			return value_of(*variables, name);
+	return NULL;
+}
+
+static void set(strings_t *variables, const char *name, const char *value)
+{
+	list_for_each(variable, variables) {
+		if (value_of(*variable, name)) {
+			free(*variable);
+			*variable = text_format("%s=%s", name, value);
+			return;
+		}
+	}
+	list_add(variables, text_format("%s=%s", name, value));
+}
+
+void environment_make(char *const *variables, const struct layout_request *request,
+		      strings_t *scrubbed)
+{
+	const struct rules *rules = request->rules;
+	const char *temporary = environment_get(variables, "TMPDIR");
+	cleanup_free char *removed = NULL;
+
+	for (; *variables; variables++) {
+		cleanup_free char *name = must(strndup(*variables, strcspn(*variables, "=")));
+		const char *value = value_of(*variables, name);
+
+		if (value && !request->observe && rules_secret_variable(rules, name, value)) {
+			cleanup_free char *before = removed;
+
+			removed = before ? text_format("%s, %s", before, name) : text_copy(name);
+		} else {
+			list_add(scrubbed, text_copy(*variables));
+		}
+	}
+	if (removed)
+		log_line("removed from the environment, as they look secret: %s", removed);
+
+	set(scrubbed, "HOME", request->home);
+	set(scrubbed, "USER", request->user->name);
+	set(scrubbed, "LOGNAME", request->user->name);
+	if (temporary)
+		set(scrubbed, "TMPDIR", "/tmp");
+	list_for_each(name, rules_cache_variables(rules)) {
+		cleanup_free char *folder = text_format(CACHE_DIR "/%s", *name);
+
+		set(scrubbed, *name, folder);
+	}
+	list_add(scrubbed, NULL);
+}

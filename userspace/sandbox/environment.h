@@ -1,0 +1,10 @@
+/* The command's environment: the caller's, without its secrets. */
+#pragma once
+
+#include "sandbox/layout.h"
+
+const char *environment_get(char *const *variables, const char *name);
+
+/* Ends `scrubbed` with NULL, and says in one line what it left out. */
+void environment_make(char *const *variables, const struct layout_request *request,
+		      strings_t *scrubbed);

@@ -1,0 +1,174 @@
+#include "sandbox/filter.h"
+
+#include <linux/filter.h>
+#include <linux/fs.h>
+#include <linux/ioprio.h>
+#include <linux/netlink.h>
+#include <linux/seccomp.h>
+#include <netinet/in.h>
+#include <sched.h>
+#include <stddef.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+
+#include "base/cleanup.h"
+#include "base/log.h"
+#include "base/memory.h"
+
+/* The last call that this filter was written with in mind. Later ones look absent. */
+#define LAST_KNOWN_CALL 450
+
+/* The kernel reads only the low half of an `int` argument. */
+#define IS(argument, value)                                     \
+	{                                                       \
+		argument, SCMP_CMP_MASKED_EQ, UINT32_MAX, value \
+	}
+#define HAS(argument, bits)                              \
+	{                                                \
+		argument, SCMP_CMP_MASKED_EQ, bits, bits \
+	}
+#define ABOVE(argument, value)                  \
+	{                                       \
+		argument, SCMP_CMP_GT, value, 0 \
+	}
+
+static const struct refusal {
+	const char *name;
+	int error;
+	unsigned int conditions;
+	struct scmp_arg_cmp when[2];
+} refusals[] = {
+	/* Reads and sends that no probe sees. Programs fall back on ENOSYS. */
+	{ .name = "io_uring_setup", .error = ENOSYS },
+	{ .name = "io_uring_enter", .error = ENOSYS },
+	{ .name = "io_uring_register", .error = ENOSYS },
+	{ .name = "io_setup", .error = ENOSYS },
+	{ .name = "uselib", .error = ENOSYS },
+	{ .name = "open_by_handle_at", .error = EPERM },
+	{ .name = "fanotify_init", .error = EPERM },
+	{ "ioctl", EOPNOTSUPP, 1, { IS(1, FICLONERANGE) } },
+	{ "ioctl", EOPNOTSUPP, 1, { IS(1, FIDEDUPERANGE) } },
+	{ .name = "add_key", .error = ENOSYS },
+	{ .name = "keyctl", .error = ENOSYS },
+	{ .name = "request_key", .error = ENOSYS },
+
+	/* These keep their arguments where a filter cannot see them. */
+	{ .name = "clone3", .error = ENOSYS },
+	{ .name = "fsopen", .error = ENOSYS },
+
+	/* The kernel itself, and processes outside the run. */
+	{ .name = "bpf", .error = EPERM },
+	{ .name = "perf_event_open", .error = EACCES },
+	{ .name = "userfaultfd", .error = EPERM },
+	{ .name = "syslog", .error = EPERM },
+	{ "seccomp", EBUSY, 1, { HAS(1, SECCOMP_FILTER_FLAG_NEW_LISTENER) } },
+	{ "ioctl", EPERM, 1, { IS(1, TIOCSTI) } },
+	{ "ioctl", EPERM, 1, { IS(1, TIOCLINUX) } },
+	{ "ioctl", EPERM, 1, { IS(1, TIOCSETD) } },
+	{ "setpriority", EPERM, 2, { IS(0, PRIO_PGRP), IS(1, 0) } },
+	{ "ioprio_set", EPERM, 2, { IS(0, IOPRIO_WHO_PGRP), IS(1, 0) } },
+
+	/* What the packet gate does not understand: MPTCP, SCTP, SMC, and most of netlink. */
+	{ "socket", EPROTONOSUPPORT, 1, { ABOVE(2, IPPROTO_ICMPV6) } },
+	{ "socket", EPROTONOSUPPORT, 2, { IS(0, AF_NETLINK), ABOVE(2, NETLINK_SOCK_DIAG) } },
+	{ "socket", EPROTONOSUPPORT, 2, { IS(0, AF_NETLINK), IS(2, NETLINK_USERSOCK) } },
+	{ "socket", EAFNOSUPPORT, 1, { ABOVE(0, AF_NETLINK) } },
+	{ "socketpair", EAFNOSUPPORT, 1, { ABOVE(0, AF_UNIX) } },
+
+	/* The kernel would announce the group's address, which the caller chooses, by itself. */
+	{ "setsockopt", EPERM, 2, { IS(1, IPPROTO_IP), IS(2, IP_ADD_MEMBERSHIP) } },
+	{ "setsockopt", EPERM, 2, { IS(1, IPPROTO_IP), IS(2, IP_ADD_SOURCE_MEMBERSHIP) } },
+	{ "setsockopt", EPERM, 2, { IS(1, IPPROTO_IP), IS(2, MCAST_JOIN_GROUP) } },
+	{ "setsockopt", EPERM, 2, { IS(1, IPPROTO_IP), IS(2, MCAST_JOIN_SOURCE_GROUP) } },
+	{ "setsockopt", EPERM, 2, { IS(1, IPPROTO_IPV6), IS(2, IPV6_ADD_MEMBERSHIP) } },
+	{ "setsockopt", EPERM, 2, { IS(1, IPPROTO_IPV6), IS(2, MCAST_JOIN_GROUP) } },
+	{ "setsockopt", EPERM, 2, { IS(1, IPPROTO_IPV6), IS(2, MCAST_JOIN_SOURCE_GROUP) } },
+};
+
+/* In a cgroup namespace of its own it could mount the cgroup files, which uid 0 owns. */
+static const struct refusal root_refusals[] = {
+	{ "unshare", EPERM, 1, { HAS(0, CLONE_NEWCGROUP) } },
+	{ "clone", EPERM, 1, { HAS(0, CLONE_NEWCGROUP) } },
+};
+
+static int refuse(scmp_filter_ctx filter, const struct refusal *refusal)
+{
+	int number = seccomp_syscall_resolve_name(refusal->name);
+
+	return number < 0 ? 0
+			  : seccomp_rule_add_array(filter, SCMP_ACT_ERRNO(refusal->error), number,
+						   refusal->conditions, refusal->when);
+}
+
+static int add_refusals(scmp_filter_ctx filter)
+{
+	int error = 0;
+
+	array_for_each(refusal, refusals)
+		if (!error)
+			error = refuse(filter, refusal);
+	for (int family = AF_INET + 1; family < AF_NETLINK && !error; family++)
+		if (family != AF_INET6)
+			error = refuse(
+				filter,
+				&(struct refusal){ "socket", EAFNOSUPPORT, 1, { IS(0, family) } });
+	return error;
+}
+
+static int add_root_refusals(scmp_filter_ctx filter)
+{
+	int error = 0;
+
+	array_for_each(refusal, root_refusals)
+		if (!error)
+			error = refuse(filter, refusal);
+	return error;
+}
+
+static void release(scmp_filter_ctx *filter)
+{
+	seccomp_release(*filter);
+}
+
+/* Exports the program, because libseccomp 2.5 cannot pass WAIT_KILLABLE_RECV. */
+static int load(int (*add_rules)(scmp_filter_ctx filter), unsigned int flags)
+{
+	cleanup(release) scmp_filter_ctx filter = must(seccomp_init(SCMP_ACT_ALLOW));
+	cleanup_fd int exported = memfd_create("filter", MFD_CLOEXEC);
+	struct sock_filter code[BPF_MAXINSNS] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JGT | BPF_K, LAST_KNOWN_CALL, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+	};
+	const size_t ours = 3;
+
+	int error = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_ERRNO(ENOSYS));
+	if (!error)
+		error = add_rules(filter);
+	if (!error)
+		error = seccomp_export_bpf(filter, exported);
+
+	ssize_t size = error ? error
+			     : or_errno(pread(exported, code + ours,
+					      sizeof(code) - ours * sizeof(*code), 0));
+	if (size < 0)
+		return (int)size;
+
+	struct sock_fprog program = { ours + size / sizeof(*code), code };
+	return (int)or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
+				     flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program));
+}
+
+int filter_load(uid_t uid, int (*hold)(scmp_filter_ctx filter))
+{
+	/* Separate filters, so that a refusal wins where both name a call. This one goes first. */
+	cleanup_fd int listener = load(hold, SECCOMP_FILTER_FLAG_NEW_LISTENER |
+						     SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV);
+	int error = listener < 0 ? listener : load(add_refusals, 0);
+
+	if (!error && uid == 0)
+		error = load(add_root_refusals, 0);
+	return error ? log_errno(error, "cannot load the seccomp filter") : take_fd(listener);
+}

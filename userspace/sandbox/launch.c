@@ -1,0 +1,196 @@
+#include "sandbox/launch.h"
+
+#include <fcntl.h>
+#include <linux/sched.h>
+#include <poll.h>
+#include <sys/capability.h>
+#include <sys/pidfd.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "base/log.h"
+#include "sandbox/filter.h"
+
+#define EXIT_SETUP_FAILED 125
+#define EXIT_NOT_RUNNABLE 126
+#define EXIT_NOT_FOUND 127
+
+void heritage_take(struct heritage *heritage)
+{
+	sigset_t all;
+
+	sigfillset(&all);
+	sigprocmask(SIG_BLOCK, &all, &heritage->signal_mask);
+	sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &heritage->on_child);
+	getrlimit(RLIMIT_NOFILE, &heritage->files);
+	setrlimit(RLIMIT_NOFILE,
+		  &(struct rlimit){ heritage->files.rlim_max, heritage->files.rlim_max });
+	heritage->umask = umask(022);
+}
+
+static void heritage_restore(const struct heritage *heritage)
+{
+	umask(heritage->umask);
+	setrlimit(RLIMIT_NOFILE, &heritage->files);
+	sigaction(SIGCHLD, &heritage->on_child, NULL);
+	sigprocmask(SIG_SETMASK, &heritage->signal_mask, NULL);
+}
+
+/* The supplementary groups are the user's already: the monitor needs them too. */
+static int drop_privileges(const struct user *user)
+{
+	/* The mode empties every capability set, for good and for uid 0 too. */
+	if (setresgid(user->gid, user->gid, user->gid) || cap_setuid(user->uid) ||
+	    cap_set_mode(CAP_MODE_NOPRIV) || prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0))
+		return -errno;
+	return 0;
+}
+
+/* A socket made outside skips the packet gate, and a folder leads to the host's own mounts. */
+static int close_ways_out(void)
+{
+	cleanup_dir DIR *folder = opendir("/proc/self/fd");
+	const struct dirent *entry;
+	struct stat status;
+
+	if (!folder)
+		return log_errno(-errno, "cannot list the open descriptors");
+	while ((entry = readdir(folder))) {
+		int fd = (int)strtol(entry->d_name, NULL, 10);
+
+		if (entry->d_name[0] == '.' || fcntl(fd, F_GETFD) & FD_CLOEXEC ||
+		    fstat(fd, &status))
+			continue;
+		if (S_ISDIR(status.st_mode) && fd <= STDERR_FILENO)
+			return log_error(-EISDIR, "descriptor %d is a folder, not a stream", fd);
+		if ((S_ISDIR(status.st_mode) || S_ISSOCK(status.st_mode)) && fd > STDERR_FILENO) {
+			log_line("descriptor %d is not passed on: it is a %s outside the run", fd,
+				 S_ISDIR(status.st_mode) ? "folder" : "socket");
+			fcntl(fd, F_SETFD, FD_CLOEXEC);
+		}
+	}
+	return 0;
+}
+
+static int confine(const struct launch *launch, int channel)
+{
+	const struct user *user = launch->view->user;
+	char go;
+
+	int error = close_ways_out();
+	if (error)
+		return error;
+	error = drop_privileges(user);
+	if (error)
+		return log_errno(error, "cannot become %s", user->name);
+	if (chdir(launch->workspace))
+		return log_errno(-errno, "%s cannot enter %s", user->name, launch->workspace);
+
+	/* sendmsg is held from here on, so the monitor fetches the listener by its number. */
+	cleanup_fd int listener = filter_load(user->uid, launch->hold_calls);
+	if (listener < 0 || write(channel, &listener, sizeof(listener)) < 0 ||
+	    read(channel, &go, 1) != 1)
+		return -ECANCELED;
+	return 0;
+}
+
+static _Noreturn void run_command(const struct launch *launch, int channel)
+{
+	if (confine(launch, channel))
+		_exit(EXIT_SETUP_FAILED);
+
+	heritage_restore(launch->heritage);
+	environ = launch->environment;
+	execvp(launch->command[0], launch->command);
+
+	int error = errno;
+	if (error == ENOENT && view_is_scratch(launch->command[0]))
+		log_line("cannot run %s: the run has temporary folders of its own; --allow-write "
+			 "shares one of the host's",
+			 launch->command[0]);
+	else
+		log_cause(-error, "cannot run %s", launch->command[0]);
+	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE);
+}
+
+/* When this process ends, the kernel kills every other in its PID namespace. */
+static _Noreturn void run_init(const struct launch *launch, int channel)
+{
+	struct pollfd monitor = { .fd = channel };
+	int status;
+
+	if (prctl(PR_SET_DUMPABLE, 0) || view_enter(launch->view))
+		_exit(EXIT_SETUP_FAILED);
+	/* Changing the file system ids, as the view did, would clear an earlier request. */
+	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || poll(&monitor, 1, 0))
+		_exit(EXIT_SETUP_FAILED);
+
+	pid_t command = fork();
+	if (command == 0)
+		run_command(launch, channel);
+	if (command < 0 || dup2(channel, 0) < 0 || close_range(1, ~0U, 0) || chdir("/"))
+		_exit(EXIT_SETUP_FAILED);
+
+	for (pid_t pid; (pid = waitpid(-1, &status, WUNTRACED)) > 0;)
+		if (pid == command &&
+		    (write(0, &status, sizeof(status)) < 0 || !WIFSTOPPED(status)))
+			break;
+	_exit(EXIT_SUCCESS);
+}
+
+/* The kernel names the sender, which is how the monitor learns the command's id on the host. */
+static int await_command(struct launched *launched)
+{
+	char control[CMSG_SPACE(sizeof(struct ucred))] __attribute__((aligned(sizeof(long))));
+	int number;
+	struct msghdr message = {
+		.msg_iov = &(struct iovec){ &number, sizeof(number) },
+		.msg_iovlen = 1,
+		.msg_control = control,
+		.msg_controllen = sizeof(control),
+	};
+
+	if (recvmsg(launched->channel, &message, 0) != sizeof(number))
+		return -ECHILD;
+	launched->pid = ((const struct ucred *)CMSG_DATA((struct cmsghdr *)control))->pid;
+	if (launched->pid == launched->init)
+		return -ECHILD; /* the command failed, and has said why */
+
+	launched->command = pidfd_open(launched->pid, 0);
+	launched->listener = pidfd_getfd(launched->command, number, 0);
+	return launched->listener < 0 ? log_errno(-errno, "cannot take the seccomp listener") : 0;
+}
+
+int launch_start(const struct launch *launch, struct launched *launched)
+{
+	struct clone_args arguments = {
+		.flags = CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_INTO_CGROUP,
+		.exit_signal = SIGCHLD,
+		.cgroup = launch->cgroup,
+	};
+	int ends[2];
+
+	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) ||
+	    setsockopt(ends[0], SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)))
+		return log_errno(-errno, "cannot make a socket pair");
+
+	launched->channel = ends[0];
+	launched->init = (pid_t)syscall(SYS_clone3, &arguments, sizeof(arguments));
+	if (launched->init < 0)
+		return log_errno(-errno, "cannot make the run's namespaces");
+	if (launched->init == 0) {
+		close(ends[0]);
+		run_init(launch, ends[1]);
+	}
+	close(ends[1]);
+	return await_command(launched);
+}
+
+int launch_release(const struct launched *launched)
+{
+	return write(launched->channel, "", 1) < 0 ? log_errno(-errno, "cannot start the command")
+						   : 0;
+}

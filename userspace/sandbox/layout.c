@@ -1,0 +1,264 @@
+#include "sandbox/layout.h"
+
+#include <glob.h>
+#include <mntent.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "base/runtime.h"
+
+static char *expand(const char *home, const char *path)
+{
+	return text_starts_with(path, "~/") ? text_format("%s%s", home, path + 1) : text_copy(path);
+}
+
+static char *real_path_of(const char *home, const char *option, const char *typed)
+{
+	cleanup_free char *path = expand(home, typed);
+	char *real = realpath(path, NULL);
+
+	if (!real)
+		log_cause(-errno, "%s %s", option, typed);
+	return real;
+}
+
+/* Where a name stands, though it may be a symbolic link itself. */
+static char *place_of(const char *path)
+{
+	const char *name = strrchr(path, '/');
+	cleanup_free char *folder = name ? must(strndup(path, name - path + 1)) : text_copy(".");
+	cleanup_free char *real = realpath(folder, NULL);
+
+	name = name ? name + 1 : path;
+	if (!real || !name[strspn(name, ".")])
+		return realpath(path, NULL);
+	return text_format("%s/%s", strcmp(real, "/") ? real : "", name);
+}
+
+static bool exists_in(const char *folder, const char *name)
+{
+	cleanup_free char *path = text_format("%s/%s", folder, name);
+	struct stat status;
+
+	return !stat(path, &status);
+}
+
+/* Follows one of git's one-line files that point to a folder. */
+static char *git_pointer(const char *folder, const char *name, const char *prefix)
+{
+	cleanup_free char *path = text_format("%s/%s", folder, name);
+	struct stat status;
+	char line[PATH_MAX];
+
+	cleanup_file FILE *file =
+		!stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	if (!file || !fgets(line, sizeof(line), file) || !text_starts_with(line, prefix))
+		return NULL;
+
+	char *target = line + strlen(prefix);
+	target[strcspn(target, "\r\n")] = '\0';
+	cleanup_free char *whole = text_format("%s/%s", *target == '/' ? "" : folder, target);
+	return realpath(whole, NULL);
+}
+
+/* An earlier run may have written the pointer, so it counts only if it leads to a repository. */
+static char *find_git_folder(const char *workspace)
+{
+	cleanup_free char *top = text_copy(workspace);
+
+	while (!exists_in(top, ".git") && *top)
+		*strrchr(top, '/') = '\0';
+
+	cleanup_free char *dot_git = text_format("%s/.git", top);
+	cleanup_free char *pointed = git_pointer(top, ".git", "gitdir: ");
+	cleanup_free char *own = pointed ? take_pointer(pointed) : realpath(dot_git, NULL);
+	cleanup_free char *common = own ? git_pointer(own, "commondir", "") : NULL;
+	char **folder = common ? &common : &own;
+
+	return *folder && exists_in(*folder, "HEAD") && exists_in(*folder, "objects") &&
+			       exists_in(*folder, "refs")
+		       ? take_pointer(*folder)
+		       : NULL;
+}
+
+static void add_anchor(struct layout *layout, const char *path, const char *as)
+{
+	list_add(&layout->anchors, (struct anchor){ text_copy(path), text_copy(as) });
+}
+
+static void add_writable(struct layout *layout, const char *path)
+{
+	if (paths_hold(&layout->view.writable, path))
+		return;
+	list_add(&layout->view.writable, text_copy(path));
+	if (strcmp(path, layout->places.workspace) != 0 && strcmp(path, "/") != 0)
+		list_add(&layout->places.writable, text_copy(path));
+	add_anchor(layout, path, path);
+}
+
+static int lay_out_writable(const struct layout_request *request, struct layout *layout)
+{
+	const char *workspace = layout->places.workspace;
+	struct stat status;
+
+	list_for_each(typed, request->writable) {
+		if (**typed == '@') {
+			list_add(&layout->services, text_copy(*typed));
+			continue;
+		}
+
+		cleanup_free char *path = real_path_of(request->home, "--allow-write", *typed);
+		if (!path)
+			return -ENOENT;
+		add_writable(layout, path);
+		if (!stat(path, &status) && S_ISSOCK(status.st_mode))
+			list_add(&layout->services, take_pointer(path));
+	}
+
+	cleanup_free char *own_home = realpath(request->user->home, NULL);
+	if (!paths_hold(&layout->view.writable, workspace) &&
+	    (path_within(layout->places.home, workspace) ||
+	     (own_home && path_within(own_home, workspace))))
+		return log_error(-EPERM,
+				 "the workspace %s holds the whole home folder; start in a "
+				 "project's folder, or pass --allow-write %s",
+				 workspace, workspace);
+	add_writable(layout, workspace);
+
+	cleanup_free char *git = find_git_folder(workspace);
+	if (git)
+		add_writable(layout, git);
+	return 0;
+}
+
+static int lay_out_grants(const struct layout_request *request, struct layout *layout)
+{
+	list_for_each(typed, request->granted) {
+		labels_t label = LABEL_GRANT(typed - request->granted->items);
+		cleanup_free char *expanded = expand(layout->places.home, *typed);
+		char *path = real_path_of(request->home, "--grant", *typed);
+
+		if (!path)
+			return -ENOENT;
+		list_add(&layout->places.grants, (struct granted_path){ path, label });
+		/* Inside a store that is a link, the probes know it by this path. */
+		if (*expanded == '/' && strcmp(expanded, path) != 0)
+			list_add(&layout->places.grants,
+				 (struct granted_path){ take_pointer(expanded), label });
+	}
+	return 0;
+}
+
+static bool is_granted(const struct layout *layout, const char *path)
+{
+	list_for_each(grant, &layout->places.grants)
+		if (path_within(path, grant->path))
+			return true;
+	return false;
+}
+
+static void reveal(struct layout *layout, const char *path)
+{
+	struct view *view = &layout->view;
+	cleanup_free char *place = place_of(path);
+	struct stat status;
+
+	if (!place || stat(place, &status) || paths_hold(&layout->places.hidden, place))
+		return;
+	if (paths_hold(&view->hidden, place) ||
+	    (view_is_scratch(place) && !paths_hold(&view->writable, place) &&
+	     !paths_hold(&view->revealed, place)))
+		list_add(&view->revealed, take_pointer(place));
+}
+
+static void hide_stores(const struct rules *rules, const char *home, struct layout *layout)
+{
+	list_for_each(store, rules_stores(rules)) {
+		cleanup_free char *path = expand(home, *store);
+		cleanup_free char *real = realpath(path, NULL);
+
+		if (real)
+			list_add(&layout->secrets, text_copy(real));
+		if (real && strcmp(real, path) != 0)
+			add_anchor(layout, real, path);
+		if (real && !is_granted(layout, real) && !paths_hold(&layout->view.hidden, real))
+			list_add(&layout->view.hidden, take_pointer(real));
+	}
+
+	list_for_each(exception, rules_store_exceptions(rules)) {
+		cleanup_free char *pattern = expand(home, *exception);
+		glob_t found = { 0 };
+
+		glob(pattern, GLOB_NOSORT, NULL, &found);
+		for (size_t i = 0; i < found.gl_pathc; i++)
+			reveal(layout, found.gl_pathv[i]);
+		globfree(&found);
+	}
+}
+
+static int lay_out_hidden(const struct layout_request *request, struct layout *layout)
+{
+	cleanup_free char *own_home = realpath(request->user->home, NULL);
+
+	list_for_each(typed, request->hidden) {
+		char *path = real_path_of(request->home, "--hide", *typed);
+
+		if (!path)
+			return -ENOENT;
+		list_add(&layout->places.hidden, path);
+		list_add(&layout->secrets, text_copy(path));
+		list_add(&layout->view.hidden, text_copy(path));
+		add_anchor(layout, path, path);
+	}
+
+	reveal(layout, layout->places.home);
+	hide_stores(request->rules, layout->places.home, layout);
+	if (own_home && strcmp(own_home, layout->places.home) != 0)
+		hide_stores(request->rules, own_home, layout);
+	list_for_each(grant, &layout->places.grants)
+		reveal(layout, grant->path);
+	return 0;
+}
+
+/* What is mounted in the workspace, or where containers get their settings, belongs there. */
+static void anchor_mounts(struct layout *layout)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	const struct mntent *entry;
+
+	while (table && (entry = getmntent(table)))
+		if (path_within(entry->mnt_dir, layout->places.workspace) ||
+		    path_within(entry->mnt_dir, "/etc") ||
+		    path_within(entry->mnt_dir, "/run/secrets"))
+			add_anchor(layout, entry->mnt_dir, entry->mnt_dir);
+	if (table)
+		endmntent(table);
+}
+
+int layout_make(const struct layout_request *request, struct layout *layout)
+{
+	with_rights_of(request->user);
+	char *home = realpath(request->home, NULL);
+
+	layout->view.user = request->user;
+	layout->places.home = home ? home : text_copy(request->home);
+	layout->places.workspace = getcwd(NULL, 0);
+	if (!layout->places.workspace)
+		return log_errno(-errno, "cannot find the current folder");
+
+	add_anchor(layout, "/", "/");
+	add_anchor(layout, layout->places.home, layout->places.home);
+	add_anchor(layout, layout->places.workspace, layout->places.workspace);
+
+	int error = lay_out_writable(request, layout);
+	if (!error)
+		error = lay_out_grants(request, layout);
+	if (!error)
+		error = lay_out_hidden(request, layout);
+	if (request->observe)
+		strings_free(&layout->view.hidden);
+	list_add(&layout->view.hidden, text_copy(RUNTIME_DIR));
+	anchor_mounts(layout);
+	return error;
+}

@@ -1,0 +1,32 @@
+/* Works out, from the options and the rules, which places a run has and how it sees them. */
+#pragma once
+
+#include "policy/paths.h"
+#include "sandbox/view.h"
+
+struct layout_request {
+	const struct user *user;
+	const struct rules *rules;
+	const char *home;
+	const strings_t *writable; /* these three as the user typed them */
+	const strings_t *hidden;
+	const strings_t *granted; /* the one at index N gets LABEL_GRANT(N) */
+	bool observe;		  /* nothing is hidden */
+};
+
+/* A folder or file that is to be classed as `as`, by whatever path it is reached. */
+struct anchor {
+	char *path;
+	char *as;
+};
+
+struct layout {
+	struct places places;
+	struct view view;
+	LIST(struct anchor) anchors;
+	strings_t secrets;  /* the stores and hidden places that exist, granted or not */
+	strings_t services; /* Unix sockets outside that the run may use: paths, or "@NAME" */
+};
+
+/* Looks at the paths with the user's rights, and logs what is wrong with them. */
+int layout_make(const struct layout_request *request, struct layout *layout);

@@ -1,0 +1,274 @@
+#include "sandbox/view.h"
+
+#include <mntent.h>
+#include <string.h>
+#include <sys/mount.h>
+#include <sys/sysmacros.h>
+
+#include "base/file.h"
+#include "base/log.h"
+
+#define BLANK_FILE "/dev/.blank"
+#define BLANK_FOLDERS "/dev/.blanks"
+
+/* A copy of a mount, taken before anything covers it, and the place where it goes. */
+struct graft {
+	const char *path;
+	int tree; /* negative: the place is to be hidden */
+};
+
+typedef LIST(struct graft) grafts_t;
+
+static const char *const scratch_folders[] = { "/tmp", "/var/tmp", "/dev/shm" };
+
+static const struct device {
+	const char *path;
+	unsigned int major, minor;
+} devices[] = {
+	{ "/dev/null", 1, 3 },	 { "/dev/zero", 1, 5 },	   { "/dev/full", 1, 7 },
+	{ "/dev/random", 1, 8 }, { "/dev/urandom", 1, 9 }, { "/dev/tty", 5, 0 },
+};
+
+static const struct device_link {
+	const char *path, *target;
+} device_links[] = {
+	{ "/dev/fd", "/proc/self/fd" },	      { "/dev/stdin", "/proc/self/fd/0" },
+	{ "/dev/stdout", "/proc/self/fd/1" }, { "/dev/stderr", "/proc/self/fd/2" },
+	{ "/dev/ptmx", "pts/ptmx" },
+};
+
+static int restrict_mount(int fd, const char *path, unsigned int flags, __u64 attributes)
+{
+	struct mount_attr change = { .attr_set = attributes };
+
+	return or_errno(mount_setattr(fd, path, flags, &change, sizeof(change)));
+}
+
+static int copy_tree(int fd, const char *path, __u64 attributes)
+{
+	cleanup_fd int tree = or_errno(open_tree(
+		fd, path, OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_RECURSIVE | AT_EMPTY_PATH));
+	int error = tree < 0 ? tree
+			     : restrict_mount(tree, "", AT_EMPTY_PATH | AT_RECURSIVE, attributes);
+
+	return error ? error : take_fd(tree);
+}
+
+static int graft_add(grafts_t *grafts, const struct user *user, const char *path, __u64 attributes)
+{
+	with_rights_of(user);
+	cleanup_fd int place = or_errno(open(path, O_PATH | O_CLOEXEC));
+	struct stat status;
+
+	/* A device works only where it was named itself. */
+	if (place >= 0 && !fstat(place, &status) && S_ISDIR(status.st_mode) &&
+	    !path_within(path, "/dev"))
+		attributes |= MOUNT_ATTR_NODEV;
+
+	int tree = place < 0 ? place : copy_tree(place, "", attributes | MOUNT_ATTR_NOSUID);
+	if (tree < 0)
+		return log_errno(tree, "cannot give the run %s", path);
+	list_add(grafts, (struct graft){ path, tree });
+	return 0;
+}
+
+/* Makes what is missing of the path. That happens only in the run's own temporary file systems. */
+static int make_place(const char *path, bool folder, const struct user *owner)
+{
+	cleanup_free char *parent = text_copy(path);
+
+	if (!access(path, F_OK))
+		return 0;
+	for (char *slash = parent; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		if (!mkdir(parent, 0755) && lchown(parent, owner->uid, owner->gid))
+			return -errno;
+	}
+	return or_errno(folder ? mkdir(path, 0755) : mknod(path, S_IFREG | 0644, 0));
+}
+
+static int attach(int tree, const char *path, const struct user *owner)
+{
+	struct stat status;
+	int error =
+		fstat(tree, &status) ? -errno : make_place(path, S_ISDIR(status.st_mode), owner);
+
+	return error ? error
+		     : or_errno(move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH));
+}
+
+/* Covers the place with an empty one. A folder stays writable until what it reveals is in it. */
+static int hide(const char *path, size_t number, const struct user *owner)
+{
+	cleanup_free char *folder = text_format(BLANK_FOLDERS "/%zu", number);
+	struct stat status;
+
+	if (stat(path, &status))
+		return errno == ENOENT ? 0 : -errno;
+	if (S_ISDIR(status.st_mode) &&
+	    (mkdir(folder, 0700) || chown(folder, owner->uid, owner->gid)))
+		return -errno;
+
+	cleanup_fd int blank = S_ISDIR(status.st_mode)
+				       ? copy_tree(AT_FDCWD, folder, 0)
+				       : copy_tree(AT_FDCWD, BLANK_FILE, MOUNT_ATTR_RDONLY);
+	return blank < 0 ? blank : attach(blank, path, owner);
+}
+
+static int mount_new(const char *type, const char *path, unsigned long flags, const char *options)
+{
+	if (mount(type, path, type, flags | MS_NOSUID, options))
+		return log_errno(-errno, "cannot mount %s at %s", type, path);
+	return 0;
+}
+
+static int make_devices(const struct user *user)
+{
+	const char *terminal = NULL;
+
+	for (int fd = STDIN_FILENO; fd <= STDERR_FILENO && !terminal; fd++)
+		terminal = ttyname(fd);
+
+	/* The run has terminals of its own, so the caller's needs another name. */
+	cleanup_fd int console = terminal ? copy_tree(AT_FDCWD, terminal, 0) : -ENOTTY;
+	struct mount_attr usable = { .attr_clr = MOUNT_ATTR_NODEV };
+
+	int error = mount_new("tmpfs", "/dev", MS_NOEXEC, "mode=755");
+	if (error)
+		return error;
+	array_for_each(device, devices)
+		error |= mknod(device->path, S_IFCHR | 0666, makedev(device->major, device->minor));
+	array_for_each(link, device_links)
+		error |= symlink(link->target, link->path);
+	if (error || mkdir("/dev/pts", 0755) || mkdir("/dev/shm", 0755) ||
+	    mkdir(BLANK_FOLDERS, 0) || mknod(BLANK_FILE, S_IFREG | 0600, 0) ||
+	    chown(BLANK_FILE, user->uid, user->gid))
+		return log_errno(-errno, "cannot fill /dev");
+
+	if (console >= 0 && !mount_setattr(console, "", AT_EMPTY_PATH, &usable, sizeof(usable)))
+		error = attach(console, "/dev/console", user);
+	if (error)
+		return log_errno(error, "cannot give the run its terminal");
+	return mount_new("devpts", "/dev/pts", MS_NOEXEC, "newinstance,ptmxmode=666,mode=620");
+}
+
+/* These show the host's processes and queues, wherever they are mounted. */
+static int remove_host_views(void)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	cleanup(strings_free) strings_t paths = { 0 };
+	const struct mntent *entry;
+
+	if (!table)
+		return log_errno(-errno, "cannot read the mount table");
+	while ((entry = getmntent(table)))
+		if (!strcmp(entry->mnt_type, "proc") || !strcmp(entry->mnt_type, "mqueue"))
+			list_add(&paths, text_copy(entry->mnt_dir));
+	endmntent(table);
+
+	list_for_each(path, &paths)
+		umount2(*path, MNT_DETACH | UMOUNT_NOFOLLOW);
+	return 0;
+}
+
+static int make_base(const struct view *view)
+{
+	const struct user *user = view->user;
+	const char *read_only = paths_hold(&view->writable, "/") ? "/sys" : "/";
+
+	int error =
+		restrict_mount(AT_FDCWD, "/", AT_RECURSIVE, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
+	if (!error)
+		error = restrict_mount(AT_FDCWD, read_only, AT_RECURSIVE, MOUNT_ATTR_RDONLY);
+	if (error)
+		return log_errno(error, "cannot make the root read-only");
+
+	error = make_devices(user);
+	array_for_each(folder, scratch_folders)
+		if (!error && !access(*folder, F_OK))
+			error = mount_new("tmpfs", *folder, MS_NODEV, "mode=1777");
+
+	/* Without any capability, uid 0 can still write to much of /proc. */
+	return error ? error
+		     : mount_new("proc", "/proc",
+				 MS_NODEV | MS_NOEXEC | (user->uid ? 0 : MS_RDONLY), NULL);
+}
+
+static int copy_trees(const struct view *view, grafts_t *grafts)
+{
+	int error = 0;
+
+	list_for_each(path, &view->revealed)
+		if (!error)
+			error = graft_add(grafts, view->user, *path, MOUNT_ATTR_RDONLY);
+	list_for_each(path, &view->writable)
+		if (!error && strcmp(*path, "/"))
+			error = graft_add(grafts, view->user, *path, 0);
+	list_for_each(path, &view->hidden)
+		list_add(grafts, (struct graft){ *path, -EBADF });
+	if (error)
+		return error;
+
+	int cache = copy_tree(AT_FDCWD, view->cache, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
+	if (cache < 0)
+		return log_errno(cache, "cannot give the run %s", view->cache);
+	list_add(grafts, (struct graft){ CACHE_DIR, cache });
+	return 0;
+}
+
+/* Outer places go first. At one place, the order of `copy_trees` holds: descriptors rise. */
+static int outer_first(const void *one, const void *other)
+{
+	const struct graft *a = one, *b = other;
+	int order = strcmp(a->path, b->path);
+
+	return order ? order : ((unsigned int)a->tree > (unsigned int)b->tree ? 1 : -1);
+}
+
+static int place_grafts(grafts_t *grafts, const struct user *user)
+{
+	qsort(grafts->items, grafts->count, sizeof(*grafts->items), outer_first);
+	list_for_each(graft, grafts) {
+		int error = graft->tree < 0 ? hide(graft->path, graft - grafts->items, user)
+					    : attach(graft->tree, graft->path, user);
+		if (error)
+			return log_errno(error, "cannot %s %s", graft->tree < 0 ? "hide" : "mount",
+					 graft->path);
+	}
+
+	/* The blanks lie in the file system of /dev, so this makes them all read-only. */
+	if (mount(NULL, "/dev", NULL, MS_REMOUNT | MS_RDONLY | MS_NOSUID | MS_NOEXEC, NULL))
+		return log_errno(-errno, "cannot make /dev read-only");
+	return 0;
+}
+
+bool view_is_scratch(const char *path)
+{
+	array_for_each(folder, scratch_folders)
+		if (path_within(path, *folder))
+			return true;
+	return false;
+}
+
+int view_enter(const struct view *view)
+{
+	grafts_t grafts = { 0 };
+	mode_t mask = umask(0);
+
+	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
+		return log_errno(-errno, "cannot separate the run's mounts from the host's");
+
+	int error = remove_host_views();
+	if (!error)
+		error = copy_trees(view, &grafts);
+	if (!error)
+		error = make_base(view);
+	if (!error)
+		error = place_grafts(&grafts, view->user);
+
+	list_for_each(graft, &grafts)
+		close_fd(&graft->tree);
+	free(grafts.items);
+	umask(mask);
+	return error;
+}

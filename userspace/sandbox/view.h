@@ -1,0 +1,22 @@
+/* What the run sees of the file system: all of it read-only, but for the places named here. */
+#pragma once
+
+#include "base/text.h"
+#include "base/user.h"
+
+#define CACHE_DIR "/var/tmp/driftgate-cache"
+
+/* Paths are absolute, with no symbolic link before their last name. */
+struct view {
+	const struct user *user;
+	strings_t writable;
+	strings_t hidden;   /* these look empty */
+	strings_t revealed; /* read-only, though inside a hidden or private folder */
+	char *cache;	    /* the folder that appears as CACHE_DIR */
+};
+
+/* Whether the path lies where the run has a temporary folder of its own. */
+bool view_is_scratch(const char *path);
+
+/* For the first process of new mount and PID namespaces, while it is still root. */
+int view_enter(const struct view *view);
