@@ -10,11 +10,13 @@ static const struct verb {
 	int (*main)(int argc, char **argv);
 	const char *summary;
 } verbs[] = {
+	{ "run", verb_run, "run a command under the guard" },
 	{ "runs", verb_runs, "list the recorded runs" },
 	{ "log", verb_log, "show what a run did, and what was refused" },
 	{ "rules", verb_rules, "check the rules, or explain how they class a file" },
 	{ "diff", verb_diff, "show what a run changed in files" },
 	{ "undo", verb_undo, "take those changes back" },
+	{ "doctor", verb_doctor, "check that this machine can enforce" },
 };
 
 static void print_usage(FILE *stream)

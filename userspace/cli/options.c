@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <getopt.h>
+#include <string.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
@@ -16,7 +17,7 @@ __attribute__((noreturn)) static void refuse(const char *verb, const char *probl
 					     const char *argument)
 {
 	log_line("%s %s; see `driftgate %s --help`", problem, argument, verb);
-	exit(EXIT_USAGE);
+	exit(strcmp(verb, "run") ? EXIT_USAGE : EXIT_RUN_FAILED);
 }
 
 static void store(const struct verb_option *option, const char *argument)
@@ -29,7 +30,7 @@ static void store(const struct verb_option *option, const char *argument)
 		list_add(option->values, text_copy(argument));
 }
 
-static void read_options(int argc, char **argv, const option_list_t *options)
+static void read_options(int argc, char **argv, const option_list_t *options, bool in_front)
 {
 	cleanup_free struct option *table = must(calloc(options->count + 1, sizeof(*table)));
 
@@ -39,7 +40,8 @@ static void read_options(int argc, char **argv, const option_list_t *options)
 					    .val = FIRST_OPTION + (int)i };
 
 	optind = 0;
-	for (int found; (found = getopt_long(argc, argv, ":", table, NULL)) != -1;) {
+	for (int found;
+	     (found = getopt_long(argc, argv, in_front ? "+:" : ":", table, NULL)) != -1;) {
 		if (found >= FIRST_OPTION)
 			store(&options->items[found - FIRST_OPTION], optarg);
 		else if (found == ':')
@@ -62,7 +64,7 @@ struct common_options options_parse(int argc, char **argv, const struct syntax *
 	list_add(&options, (struct verb_option){ "state-dir", .value = &common.state_dir });
 	for (const struct verb_option *option = syntax->options; option && option->name; option++)
 		list_add(&options, *option);
-	read_options(argc, argv, &options);
+	read_options(argc, argv, &options, syntax->takes_command);
 	free(options.items);
 
 	if (help) {

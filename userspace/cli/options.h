@@ -24,6 +24,7 @@ struct syntax {
 	const struct verb_option *options; /* may be NULL */
 	const char *required;		   /* names the operand that must be there, if any */
 	int operands_max;
+	bool takes_command; /* whose options are its own */
 };
 
 /* Exits after --help, and with EXIT_USAGE after saying what is wrong with the arguments. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #define EXIT_USAGE 2
+#define EXIT_RUN_FAILED 125 /* lower statuses are the command's */
 
 int verb_run(int argc, char **argv);
 int verb_runs(int argc, char **argv);

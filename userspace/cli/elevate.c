@@ -1,0 +1,85 @@
+#include "cli/elevate.h"
+
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+
+#include "base/file.h"
+#include "base/log.h"
+
+#define ENVIRONMENT_BYTES_MAX (16 << 20)
+
+/*
+ * sudo closes descriptors and logs arguments, and a file would put secrets on disk. So a child
+ * keeps the environment open in memory, for as long as sudo lives.
+ */
+static char *lend_environment(void)
+{
+	cleanup_fd int memory = or_errno(memfd_create("environment", MFD_CLOEXEC));
+	int error = memory < 0 ? memory : 0;
+	pid_t parent = getpid();
+
+	for (char **variable = environ; *variable && !error; variable++)
+		error = file_write_all(memory, *variable, strlen(*variable) + 1);
+
+	pid_t keeper = error ? error : or_errno(fork());
+	if (keeper < 0) {
+		log_cause(keeper, "cannot pass the environment on");
+		return NULL;
+	}
+	if (keeper > 0)
+		return text_format("--" ENVIRONMENT_OPTION "=/proc/%d/fd/%d", keeper, memory);
+
+	close_range(0, memory - 1, 0);
+	close_range(memory + 1, ~0U, 0);
+	setsid();
+	if (!prctl(PR_SET_PDEATHSIG, SIGKILL) && getppid() == parent)
+		pause();
+	_exit(EXIT_SUCCESS);
+}
+
+int elevate(int argc, char **argv)
+{
+	if (geteuid() == 0)
+		return 0;
+	if (prctl(PR_GET_NO_NEW_PRIVS, 0, 0, 0, 0))
+		return log_error(-EPERM,
+				 "this needs root, which no process inside a run or another "
+				 "sandbox can get");
+
+	cleanup_free char *self = realpath("/proc/self/exe", NULL);
+	cleanup_free char *environment = lend_environment();
+	if (!self || !environment)
+		return -ENOENT;
+
+	char *front[] = { "sudo", "--", self, argv[0], environment };
+	cleanup_free char **words = must(calloc(ARRAY_SIZE(front) + argc, sizeof(*words)));
+
+	memcpy(mempcpy(words, front, sizeof(front)), argv + 1, (argc - 1) * sizeof(*words));
+	execvp(words[0], words);
+	return log_errno(-errno, "this needs root; run it as root, or install sudo");
+}
+
+int elevate_read_environment(const char *path, strings_t *variables)
+{
+	cleanup_free char *content = NULL;
+	struct user caller;
+
+	int error = user_find(NULL, &caller);
+	if (error)
+		return error;
+
+	with_rights_of(&caller);
+	cleanup_fd int file = or_errno(open(path, O_RDONLY | O_CLOEXEC));
+	ssize_t size = file < 0 ? file : file_read_all(file, ENVIRONMENT_BYTES_MAX, &content);
+
+	user_free(&caller);
+	if (size < 0)
+		return log_errno((int)size, "cannot read the caller's environment from %s", path);
+	for (const char *variable = content; variable < content + size;
+	     variable += strlen(variable) + 1)
+		list_add(variables, text_copy(variable));
+	list_add(variables, NULL);
+	return 0;
+}

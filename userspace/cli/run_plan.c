@@ -1,0 +1,170 @@
+#include "cli/run_plan.h"
+
+#include <grp.h>
+#include <pwd.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "model/model.h"
+#include "policy/names.h"
+#include "sandbox/environment.h"
+
+#define PROXY_DEFAULT_PORT 80
+
+static const char *const mode_names[] = { "enforce", "observe", NULL };
+static const char *const proxy_variables[] = { "http_proxy", "https_proxy", "all_proxy",
+					       "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY" };
+
+static int choose(const char *const names[], const char *what, const char *word, int otherwise)
+{
+	int index = word ? names_find(names, word) : otherwise;
+	cleanup_free char *complaint = index < 0 ? names_complaint(names, what, word) : NULL;
+
+	return complaint ? log_error(-EINVAL, "%s", complaint) : index;
+}
+
+static int plan_engine(const struct run_options *options, struct run_plan *plan)
+{
+	int category = choose(category_names, "category", options->category, CATEGORY_CODE);
+	int mode = choose(mode_names, "mode", options->mode, 0);
+	struct model *model;
+	char *end = "";
+
+	double threshold = options->threshold ? strtod(options->threshold, &end) : -1;
+	if (options->threshold && (*end || !(threshold > 0 && threshold <= 1)))
+		return log_error(-EINVAL,
+				 "bad threshold \"%s\"; expected a number above 0, up to 1",
+				 options->threshold);
+	if (category < 0 || mode < 0 || model_load(options->model, &model))
+		return -EINVAL;
+
+	plan->engine = (struct engine_config){ .risks = rules_risks(plan->rules),
+					       .model = model,
+					       .category = category,
+					       .threshold = threshold,
+					       .observe = mode };
+	return 0;
+}
+
+static int add_hosts(hosts_t *hosts, const strings_t *texts, struct destination destination)
+{
+	list_for_each(text, texts)
+		if (hosts_add(hosts, *text, destination))
+			return -EINVAL;
+	return 0;
+}
+
+/* A path that is granted for several hosts has one label. */
+static int add_grant(const char *grant, strings_t *paths, hosts_t *hosts)
+{
+	const char *equals = strrchr(grant, '=');
+	size_t index = 0;
+
+	if (!equals || equals == grant)
+		return log_error(-EINVAL, "bad grant \"%s\"; expected PATH=HOST", grant);
+
+	cleanup_free char *typed = must(strndup(grant, equals - grant));
+	cleanup_free char *path = realpath(typed, NULL) ?: text_copy(typed);
+	while (index < paths->count && strcmp(paths->items[index], path) != 0)
+		index++;
+	if (index == GRANTS_MAX)
+		return log_error(-E2BIG, "more than %d paths are granted", GRANTS_MAX);
+	if (index == paths->count)
+		list_add(paths, take_pointer(path));
+
+	return hosts_add(
+		hosts, equals + 1,
+		(struct destination){ DESTINATION_LISTED,
+				      clearance_up_to(EXPOSURE_INTERNAL) | LABEL_GRANT(index) });
+}
+
+static int plan_hosts(const struct run_options *options, struct run_plan *plan, strings_t *granted)
+{
+	struct destination listed = { DESTINATION_LISTED, clearance_up_to(EXPOSURE_INTERNAL) };
+
+	int error = options->hosts.count ? add_hosts(&plan->hosts, &options->hosts, listed)
+					 : hosts_add(&plan->hosts, "*", listed);
+	if (!error)
+		error = add_hosts(&plan->hosts, &options->model_hosts,
+				  (struct destination){ DESTINATION_MODEL, LABELS_ALL });
+	list_for_each(grant, &options->grants)
+		if (!error)
+			error = add_grant(*grant, granted, &plan->hosts);
+	return error;
+}
+
+/* Other kinds of proxy hide their target, so they count as hosts like any other. */
+static int plan_proxies(struct run_plan *plan)
+{
+	array_for_each(name, proxy_variables) {
+		const char *url = environment_get(plan->environment, *name);
+
+		if (!url || !*url || (strstr(url, "://") && !text_starts_with(url, "http://")))
+			continue;
+		if (hosts_add(&plan->proxies, url,
+			      (struct destination){ DESTINATION_LISTED, LABEL_PUBLIC }))
+			return log_error(-EINVAL, "that is the value of %s", *name);
+	}
+	list_for_each(proxy, &plan->proxies)
+		proxy->port = proxy->port ?: PROXY_DEFAULT_PORT;
+	return 0;
+}
+
+/* $HOME, unless that is still root's because the user is another. */
+static const char *home_of(const struct user *user, char *const *environment)
+{
+	const char *home = environment_get(environment, "HOME");
+	const struct passwd *root = user->uid ? getpwuid(0) : NULL;
+
+	return home && *home == '/' && !(root && !strcmp(home, root->pw_dir)) ? home : user->home;
+}
+
+static int plan_as_user(const struct run_options *options, struct run_plan *plan)
+{
+	with_rights_of(plan->user);
+	const char *home = home_of(plan->user, options->environment);
+	cleanup(strings_free) strings_t granted = { 0 };
+	strings_t environment = { 0 };
+	struct rules *rules;
+
+	int error = rules_load(home, &rules);
+	if (error)
+		return error;
+	plan->rules = rules;
+
+	struct layout_request request = { .user = plan->user,
+					  .rules = rules,
+					  .home = home,
+					  .writable = &options->writable,
+					  .hidden = &options->hidden,
+					  .granted = &granted };
+	error = plan_engine(options, plan);
+	if (!error)
+		error = plan_hosts(options, plan, &granted);
+	request.observe = plan->engine.observe;
+	if (!error)
+		error = layout_make(&request, &plan->layout);
+	if (error)
+		return error;
+
+	environment_make(options->environment, &request, &environment);
+	plan->environment = environment.items;
+	return plan_proxies(plan);
+}
+
+int run_plan_make(const struct run_options *options, struct run_plan *plan)
+{
+	static struct user user;
+
+	int error = user_find(options->user, &user);
+	if (error)
+		return error;
+	if (initgroups(user.name, user.gid))
+		return log_errno(-errno, "cannot take the groups of %s", user.name);
+
+	*plan = (struct run_plan){ .name = options->name,
+				   .state_dir = options->state_dir,
+				   .user = &user,
+				   .command = options->command };
+	return plan_as_user(options, plan);
+}

@@ -1,0 +1,180 @@
+#include "monitor/connections.h"
+
+#include <netinet/tcp.h>
+#include <sys/eventfd.h>
+
+#include "base/process.h"
+#include "monitor/judge.h"
+#include "sensor/sockets.h"
+
+/* The packet gate holds without an entry here: a forgotten socket is only reset later. */
+#define CONNECTIONS_MAX 16384
+
+static struct connection *find(const struct monitor *monitor, __u64 cookie)
+{
+	struct connection *connection;
+
+	HASH_FIND(hh, monitor->connections, &cookie, sizeof(cookie), connection);
+	return connection;
+}
+
+static void forget(struct monitor *monitor, struct connection *connection)
+{
+	monitor->waiting_connections -= connection->waits;
+	HASH_DEL(monitor->connections, connection);
+	free(connection->host);
+	free(connection->target);
+	free(connection);
+}
+
+struct connection *connections_get(struct monitor *monitor, __u64 cookie)
+{
+	struct connection *connection = find(monitor, cookie);
+
+	if (connection)
+		return connection;
+	if (HASH_COUNT(monitor->connections) == CONNECTIONS_MAX)
+		forget(monitor, monitor->connections);
+
+	connection = allocate(struct connection);
+	connection->cookie = cookie;
+	HASH_ADD(hh, monitor->connections, cookie, sizeof(cookie), connection);
+	return connection;
+}
+
+pid_t connections_asker(const struct monitor *monitor, in_port_t port)
+{
+	if (!monitor->connections)
+		return 0;
+
+	const UT_hash_table *table = monitor->connections->hh.tbl;
+	for (const struct connection *connection = ELMT_FROM_HH(table, table->tail); connection;
+	     connection = connection->hh.prev)
+		if (connection->port == port)
+			return connection->pid;
+	return 0;
+}
+
+void connection_set_peer(struct connection *connection, const char *host, const char *target,
+			 struct destination destination)
+{
+	free(connection->host);
+	free(connection->target);
+	connection->host = text_copy(host);
+	connection->target = text_copy(target);
+	connection->destination = destination;
+}
+
+/* Lifting a cork that is not there sends what is queued, and changes nothing else. */
+static void push(const struct connection *connection)
+{
+	cleanup_fd int socket = process_take_fd(connection->pid, connection->number);
+	socklen_t size = sizeof(__u64);
+	__u64 cookie;
+
+	if (!getsockopt(socket, SOL_SOCKET, SO_COOKIE, &cookie, &size) &&
+	    cookie == connection->cookie)
+		setsockopt(socket, IPPROTO_TCP, TCP_CORK, &(int){ 0 }, sizeof(int));
+}
+
+void connections_resume(struct monitor *monitor)
+{
+	__u64 done = __atomic_load_n(&monitor->run->scans_done, __ATOMIC_SEQ_CST);
+
+	for (struct connection *connection = monitor->connections;
+	     connection && monitor->waiting_connections; connection = connection->hh.next) {
+		if (connection->waits && connection->scans <= done) {
+			connection->waits = false;
+			monitor->waiting_connections--;
+			push(connection);
+		}
+	}
+}
+
+void connection_resume_after(struct monitor *monitor, struct connection *connection, __u64 scans)
+{
+	monitor->waiting_connections += !connection->waits;
+	connection->waits = true;
+	connection->scans = scans;
+	connections_resume(monitor);
+}
+
+void connection_reset(struct monitor *monitor, struct connection *connection)
+{
+	connection->reset = true;
+	monitor->cut_is_due = true;
+	eventfd_write(monitor->wake, 1);
+}
+
+static bool is_past_clearance(const struct monitor *monitor, const struct connection *connection)
+{
+	return connection->host && !monitor->gate.observe &&
+	       !labels_cleared(monitor->engine.labels, connection->destination.clearance);
+}
+
+static bool is_doomed(const struct monitor *monitor, const struct connection *connection)
+{
+	return connection && (connection->reset || is_past_clearance(monitor, connection));
+}
+
+static void cut(struct monitor *monitor, struct connection *connection,
+		const struct tcp_socket *socket)
+{
+	/* Nobody misses a connection that its process has closed, with all its data delivered. */
+	if (!connection->refused && is_past_clearance(monitor, connection) &&
+	    (socket->open || socket->unsent))
+		judge(monitor,
+		      &(struct deed){ .kind = "cut",
+				      .pid = connection->pid,
+				      .target = connection->target,
+				      .host = connection->host,
+				      .action = { .kind = ACTION_SEND,
+						  .destination = connection->destination } });
+	connection->refused = true;
+	sockets_destroy(socket);
+}
+
+void connections_cut(struct monitor *monitor)
+{
+	struct connection *connection = monitor->connections, *next;
+	tcp_sockets_t sockets = { 0 };
+
+	if (!take(monitor->cut_is_due, false))
+		return;
+	while (connection && !is_doomed(monitor, connection))
+		connection = connection->hh.next;
+	if (!connection)
+		return;
+
+	sockets_list_tcp(&sockets);
+	list_for_each(socket, &sockets)
+		if (is_doomed(monitor, connection = find(monitor, socket->cookie)))
+			cut(monitor, connection, socket);
+	free(sockets.items);
+
+	/* They stay known, so that a late report of one adds no entry. */
+	HASH_ITER(hh, monitor->connections, connection, next) {
+		if (is_doomed(monitor, connection)) {
+			connection->reset = false;
+			free(take_pointer(connection->host));
+		}
+	}
+}
+
+bool connections_have_unsent(struct monitor *monitor, bool discard)
+{
+	tcp_sockets_t sockets = { 0 };
+	bool found = false;
+
+	if (monitor->connections)
+		sockets_list_tcp(&sockets);
+	list_for_each(socket, &sockets) {
+		if (socket->cgroup != monitor->cgroup.id || !socket->unsent)
+			continue;
+		found = true;
+		if (discard)
+			sockets_destroy(socket);
+	}
+	free(sockets.items);
+	return found;
+}

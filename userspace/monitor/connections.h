@@ -1,0 +1,43 @@
+/* The run's IP sockets: whose each is, which wait for the monitor, and which must be reset. */
+#pragma once
+
+#include <uthash.h>
+
+#include "monitor/state.h"
+
+struct connection {
+	__u64 cookie;
+	pid_t pid; /* 0 for one that the run accepted */
+	int number;
+	in_port_t port; /* its own, if it talks to the resolver */
+
+	char *host; /* these three once a TCP connection is judged */
+	char *target;
+	struct destination destination;
+
+	bool waits;
+	__u64 scans;  /* it waits until this many are done */
+	bool refused; /* and recorded as such */
+	bool reset;   /* is due */
+	UT_hash_handle hh;
+};
+
+/* All need the lock. */
+struct connection *connections_get(struct monitor *monitor, __u64 cookie);
+/* The process that asked the resolver from that port, or 0. */
+pid_t connections_asker(const struct monitor *monitor, in_port_t port);
+
+void connection_set_peer(struct connection *connection, const char *host, const char *target,
+			 struct destination destination);
+
+/* TCP would try a held packet again only after 200 ms. This has it do so once `scans` are done. */
+void connection_resume_after(struct monitor *monitor, struct connection *connection, __u64 scans);
+void connections_resume(struct monitor *monitor);
+
+/* Has the main thread reset it. Unless it is `refused` already, that gets an entry. */
+void connection_reset(struct monitor *monitor, struct connection *connection);
+
+/* For the main thread: resets those that are refused, or whose clearance the run has passed. */
+void connections_cut(struct monitor *monitor);
+/* Whether some socket of the run still has data to deliver. With `discard`, resets those. */
+bool connections_have_unsent(struct monitor *monitor, bool discard);

@@ -1,0 +1,136 @@
+#include "monitor/explain.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "base/log.h"
+#include "monitor/processes.h"
+
+static const char *shortened(const struct monitor *monitor, const char *path)
+{
+	const char *workspace = monitor->plan->layout.places.workspace;
+	size_t length = strlen(workspace);
+
+	return path_within(path, workspace) && path[length] == '/' ? path + length + 1 : path;
+}
+
+/* The worst of the labels that the deed's destination is not cleared for. */
+static int label_in_the_way(const struct monitor *monitor, const struct deed *deed)
+{
+	labels_t excess = monitor->engine.labels & ~LABEL_GUARDED;
+
+	if (excess & ~deed->action.destination.clearance)
+		excess &= ~deed->action.destination.clearance;
+	if (excess & LABEL_CREDENTIALS)
+		excess = LABEL_CREDENTIALS;
+	return LABEL_BITS - 1 - __builtin_clzll(excess | 1);
+}
+
+static char *explain_exposure(const struct monitor *monitor, const struct deed *deed)
+{
+	int bit = label_in_the_way(monitor, deed);
+	const struct source *source = &monitor->sources[bit];
+	char clock[16];
+
+	strftime(clock, sizeof(clock), "%T", localtime_r(&source->when, &(struct tm){ 0 }));
+	return text_format("this run read %s (%s) at %s",
+			   source->what ? shortened(monitor, source->what) : "a file",
+			   exposure_names[exposure_of(1ULL << bit)], clock);
+}
+
+static char *cause_text(const struct monitor *monitor, const struct deed *deed, enum cause cause)
+{
+	switch (cause) {
+	case CAUSE_NOT_LISTED:
+		return text_copy(
+			deed->action.destination.kind == DESTINATION_LOCAL
+				? "services on this host and its link are closed until listed"
+				: "the host is not listed");
+	case CAUSE_NOT_CLEARED:
+		return explain_exposure(monitor, deed);
+	case CAUSE_REMOTE_DAMAGE:
+		return text_format("%s cannot be undone", deed->rule ?: "this command");
+	case CAUSE_NO_COPY:
+		return text_copy("no copy can be kept");
+	case CAUSE_PROTECTED:
+		return text_copy("the file is protected");
+	case CAUSE_ANY_CLOSED:
+		return text_copy("the run is guarded, which closes unlisted hosts");
+	case CAUSE_FIRST_CONTACT:
+		return text_copy("the run is guarded, and had not used this host before");
+	case CAUSE_IRREVERSIBLE:
+		return text_format("the run is guarded, and %s cannot be undone",
+				   deed->rule ?: "this");
+	case CAUSE_BULK_DELETION:
+		return text_format("the run is guarded, and has since deleted %d files",
+				   BULK_DELETION);
+	default:
+		return text_copy("");
+	}
+}
+
+char *explain_cause(const struct monitor *monitor, const struct deed *deed, enum cause cause)
+{
+	cleanup_free char *text = cause_text(monitor, deed, cause);
+
+	return deed->detail ? text_format("%s: %s", text, deed->detail) : take_pointer(text);
+}
+
+static char *remedy_for(const struct monitor *monitor, const struct deed *deed, enum cause cause)
+{
+	const char *source = monitor->sources[label_in_the_way(monitor, deed)].what;
+
+	if (deed->remedy)
+		return text_copy(deed->remedy);
+	if (cause == CAUSE_NOT_LISTED)
+		return text_format("run again with --allow-host %s", deed->host);
+	if (cause == CAUSE_NOT_CLEARED && source && *source == '/')
+		return text_format("run again with --grant %s=%s, or --hide that file",
+				   shortened(monitor, source), deed->host);
+	if (cause == CAUSE_NOT_CLEARED)
+		return text_copy("start a new run");
+	if (cause >= CAUSE_ANY_CLOSED)
+		return text_copy("start a new run, or one with a higher --threshold");
+	return text_copy("do it yourself, outside the run");
+}
+
+char *explain_refusal(struct monitor *monitor, const struct deed *deed, enum cause cause,
+		      const char *reason)
+{
+	cleanup_free char *remedy = remedy_for(monitor, deed, cause);
+	const char *program = process_name(monitor, deed->pid) ?: "the run";
+
+	if (deed->host)
+		return text_format("blocked %s -> %s: %s. To allow it: %s", program, deed->target,
+				   reason, remedy);
+	return text_format("blocked %s, %s %s: %s. To allow it: %s", program, deed->kind,
+			   shortened(monitor, deed->target), reason, remedy);
+}
+
+char *explain_guarded(const struct monitor *monitor, bool by_gap)
+{
+	const struct engine *engine = &monitor->engine;
+
+	if (by_gap)
+		return text_copy("events were lost, so its state is no longer known");
+	return text_format("the chance of a violation within a few steps is %.2f, and the "
+			   "threshold for %s is %.2f",
+			   engine->probability, category_names[engine->config.category],
+			   engine->threshold);
+}
+
+void explain_run(const struct monitor *monitor)
+{
+	const struct engine *engine = &monitor->engine;
+	const char *name = record_name(monitor->record);
+	bool elsewhere = strcmp(monitor->plan->state_dir, STATE_DIR_DEFAULT) != 0;
+
+	log_line("run %s ended at risk %s%s (%s data, %s, %s reversibility); %u %s", name,
+		 risk_names[engine->risk], engine->guarded ? ", guarded" : "",
+		 exposure_names[engine->state.exposure], escalation_names[engine->state.escalation],
+		 reversibility_names[engine->state.reversibility], engine->refusals,
+		 engine->config.observe ? "would be refused" : "refused");
+	log_line("to see what happened: driftgate log %s%s%s", name,
+		 elsewhere ? " --state-dir " : "",
+		 elsewhere ? record_state_dir(monitor->record) : "");
+}

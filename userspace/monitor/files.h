@@ -1,0 +1,8 @@
+/* The gate's hooks for changes to files. */
+#pragma once
+
+#include "monitor/state.h"
+
+bool files_permit(void *monitor, const struct file_request *request);
+void files_before_change(void *monitor, int file);
+int files_before_naming(void *monitor, int file, const char *from, const char *to);

@@ -1,0 +1,138 @@
+#include "monitor/loop.h"
+
+#include <fcntl.h>
+#include <sys/eventfd.h>
+#include <sys/pidfd.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <time.h>
+
+#include "monitor/connections.h"
+#include "monitor/events.h"
+
+#define TICK_MS 50
+#define LINGER_MS 5000
+#define LINGER_STEP_MS 5
+
+enum input {
+	INPUT_EVENTS,
+	INPUT_WAKE,
+	INPUT_SIGNALS,
+	INPUT_COMMAND,
+	INPUT_COUNT,
+};
+
+static long milliseconds(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static int open_signals(void)
+{
+	static const int own[] = { SIGCHLD, SIGPIPE, SIGXFSZ };
+	sigset_t signals;
+
+	sigfillset(&signals);
+	array_for_each(signal, own)
+		sigdelset(&signals, *signal);
+	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
+}
+
+/* The terminal signals the whole process group itself. Only a hang-up goes to the leader alone. */
+static void forward_signals(const struct monitor *monitor, int signals)
+{
+	struct signalfd_siginfo signal;
+
+	while (read(signals, &signal, sizeof(signal)) > 0)
+		if (signal.ssi_code != SI_KERNEL ||
+		    (signal.ssi_signo == SIGHUP && getsid(0) == getpid()))
+			pidfd_send_signal(monitor->launched.command, (int)signal.ssi_signo, NULL,
+					  0);
+}
+
+/* So that the shell sees its job stop. A debugger's SIGSTOP, away from a terminal, is no such. */
+static void stop_with_command(int signal, int terminal)
+{
+	sigset_t only;
+
+	if (signal == SIGSTOP && terminal < 0)
+		return;
+	sigemptyset(&only);
+	sigaddset(&only, signal);
+	raise(signal);
+	pthread_sigmask(SIG_UNBLOCK, &only, NULL);
+	pthread_sigmask(SIG_BLOCK, &only, NULL);
+}
+
+static void attend(struct monitor *monitor, bool tick)
+{
+	eventfd_t count;
+
+	if (tick)
+		gate_watch(&monitor->gate);
+	eventfd_read(monitor->wake, &count);
+
+	with_monitor(monitor);
+	connections_cut(monitor);
+	if (tick) {
+		events_check_probes(monitor);
+		record_commit(monitor->record);
+	}
+}
+
+int loop_run(struct monitor *monitor)
+{
+	cleanup_fd int signals = open_signals();
+	cleanup_fd int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	struct pollfd inputs[INPUT_COUNT] = {
+		[INPUT_EVENTS] = { sensor_fd(monitor->sensor), POLLIN, 0 },
+		[INPUT_WAKE] = { monitor->wake, POLLIN, 0 },
+		[INPUT_SIGNALS] = { signals, POLLIN, 0 },
+		[INPUT_COMMAND] = { monitor->launched.channel, POLLIN, 0 },
+	};
+	long next_tick = milliseconds() + TICK_MS;
+	int status = W_STOPCODE(0);
+
+	while (WIFSTOPPED(status)) {
+		poll(inputs, INPUT_COUNT, TICK_MS);
+
+		bool tick = milliseconds() >= next_tick;
+		if (tick)
+			next_tick = milliseconds() + TICK_MS;
+		attend(monitor, tick);
+
+		if (inputs[INPUT_SIGNALS].revents)
+			forward_signals(monitor, signals);
+		if (!inputs[INPUT_COMMAND].revents)
+			continue;
+		if (read(monitor->launched.channel, &status, sizeof(status)) != sizeof(status))
+			status = W_EXITCODE(0, SIGKILL);
+		if (WIFSTOPPED(status))
+			stop_with_command(WSTOPSIG(status), terminal);
+	}
+
+	/* A shell in the run may have taken the terminal, and cannot name our group to give it
+	 * back. */
+	pid_t foreground = tcgetpgrp(terminal);
+	cgroup_kill(monitor->cgroup.fd);
+	waitpid(monitor->launched.init, NULL, 0);
+	if (foreground > 0 && kill(-foreground, 0) && errno == ESRCH)
+		tcsetpgrp(terminal, getpgrp());
+	return status;
+}
+
+static bool has_unsent(struct monitor *monitor)
+{
+	attend(monitor, false);
+	with_monitor(monitor);
+	return connections_have_unsent(monitor, false);
+}
+
+void loop_linger(struct monitor *monitor)
+{
+	for (long end = milliseconds() + LINGER_MS; has_unsent(monitor) && milliseconds() < end;)
+		usleep(LINGER_STEP_MS * 1000);
+}

@@ -1,0 +1,194 @@
+#include "monitor/monitor.h"
+
+#include <fcntl.h>
+#include <grp.h>
+#include <sys/eventfd.h>
+#include <sys/stat.h>
+
+#include "base/log.h"
+#include "monitor/addresses.h"
+#include "monitor/connections.h"
+#include "monitor/events.h"
+#include "monitor/explain.h"
+#include "monitor/files.h"
+#include "monitor/loop.h"
+#include "monitor/network.h"
+#include "monitor/origins.h"
+#include "monitor/scanner.h"
+#include "monitor/services.h"
+
+static const struct gate_hooks hooks = {
+	.permit_file = files_permit,
+	.before_change = files_before_change,
+	.before_naming = files_before_naming,
+	.permit_address = network_permit_address,
+	.permit_service = services_permit,
+};
+
+/* The user's package caches, which only runs use. The records lie beside them, out of sight. */
+static int lay_out_state(struct monitor *monitor)
+{
+	const struct user *user = monitor->plan->user;
+	struct view *view = &monitor->plan->layout.view;
+	const char *state_dir = record_state_dir(monitor->record);
+
+	if (path_within(monitor->plan->layout.places.workspace, state_dir))
+		return log_error(-EINVAL, "the workspace lies inside the state folder %s",
+				 state_dir);
+	list_add(&view->hidden, text_copy(state_dir));
+
+	view->cache = text_format("%s/cache", record_user_dir(monitor->record));
+	if ((mkdir(view->cache, 0700) && errno != EEXIST) ||
+	    lchown(view->cache, user->uid, user->gid))
+		return log_errno(-errno, "cannot make %s", view->cache);
+	return 0;
+}
+
+static int drop_anchors(struct monitor *monitor)
+{
+	with_rights_of(monitor->plan->user);
+
+	list_for_each(anchor, &monitor->plan->layout.anchors) {
+		cleanup_fd int place = open(anchor->path, O_PATH | O_CLOEXEC);
+		int error =
+			place < 0 ? 0 : sensor_mark(monitor->sensor, place, anchor->as, 0, true);
+
+		if (error)
+			return log_errno(error, "cannot tell the probes where %s is", anchor->path);
+	}
+	return 0;
+}
+
+static int start_sensor(struct monitor *monitor)
+{
+	const struct run_plan *plan = monitor->plan;
+	struct sensor_config config = {
+		.cgroup = monitor->cgroup.fd,
+		.cgroup_id = monitor->cgroup.id,
+		.uid = plan->user->uid,
+		.observe = plan->engine.observe,
+		.resolver_port = monitor->resolver.port,
+		.automaton = path_rules_automaton(monitor->paths),
+		.handle = events_handle,
+		.context = monitor,
+	};
+
+	int error = sensor_start(&config, &monitor->sensor);
+	if (error)
+		return error;
+	monitor->run = sensor_run(monitor->sensor);
+	monitor->run->guarding = engine_guarding_labels(&monitor->engine);
+	error = drop_anchors(monitor);
+	return error ? error : origins_load(monitor);
+}
+
+static int start_threads(struct monitor *monitor)
+{
+	monitor->gate = (struct gate){
+		.user = monitor->plan->user,
+		.hooks = &hooks,
+		.monitor = monitor,
+		.observe = monitor->plan->engine.observe,
+		.cgroup = monitor->cgroup.fd,
+		.listener = monitor->launched.listener,
+	};
+
+	int error = scanner_start(monitor);
+	if (!error)
+		error = resolver_start(&monitor->resolver);
+	return error ? error : gate_start(&monitor->gate);
+}
+
+static int start(struct monitor *monitor, const struct heritage *heritage)
+{
+	const struct run_plan *plan = monitor->plan;
+	struct launch launch = {
+		.view = &plan->layout.view,
+		.heritage = heritage,
+		.workspace = plan->layout.places.workspace,
+		.command = plan->command,
+		.environment = plan->environment,
+		.cgroup = monitor->cgroup.fd,
+		.hold_calls = gate_hold_calls,
+	};
+
+	int error = lay_out_state(monitor);
+	if (!error)
+		error = resolver_listen(&monitor->resolver);
+	if (!error)
+		error = start_sensor(monitor);
+	if (!error)
+		error = launch_start(&launch, &monitor->launched);
+	if (!error)
+		error = start_threads(monitor);
+	return error ? error : launch_release(&monitor->launched);
+}
+
+static int prepare(struct monitor *monitor)
+{
+	const struct run_plan *plan = monitor->plan;
+	cleanup_fd int any_socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+	struct run_facts facts = { plan->name, plan->user, plan->layout.places.workspace,
+				   plan->command, &plan->engine };
+
+	monitor->network_cookie = network_of(any_socket);
+	monitor->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (engine_start(&monitor->engine, &plan->engine))
+		return log_error(-EINVAL,
+				 "with a threshold of %g the run would be guarded before it starts",
+				 monitor->engine.threshold);
+
+	int error = path_rules_compile(plan->rules, &plan->layout.places, &monitor->paths);
+	return error ? error : record_create(plan->state_dir, &facts, &monitor->record);
+}
+
+/* Keeps the lock for good, so that no other thread touches what is closed here. */
+static void finish(struct monitor *monitor, int wait_status)
+{
+	gate_stop(&monitor->gate);
+	loop_linger(monitor);
+
+	monitor_lock(monitor);
+	scanner_wait(monitor);
+	sensor_stop(monitor->sensor);
+	connections_have_unsent(monitor, true);
+	cgroup_remove(&monitor->cgroup);
+	if (!monitor->plan->quiet)
+		explain_run(monitor);
+	record_finish(monitor->record, wait_status);
+}
+
+int monitor_run(struct run_plan *plan, struct run_result *result)
+{
+	static struct monitor monitor = { .lock = PTHREAD_MUTEX_INITIALIZER };
+	struct heritage heritage;
+
+	monitor.plan = plan;
+	monitor.started = time(NULL);
+	monitor.addresses = addresses_new();
+	monitor.resolver.permit = network_permit_lookup;
+	monitor.resolver.learn = network_learn;
+	monitor.resolver.knows = network_knows;
+	monitor.resolver.monitor = &monitor;
+	heritage_take(&heritage);
+
+	int error = prepare(&monitor);
+	if (error)
+		return error;
+
+	error = cgroup_create(&monitor.cgroup);
+	if (!error && (error = start(&monitor, &heritage))) {
+		if (monitor.sensor)
+			sensor_stop(monitor.sensor);
+		cgroup_remove(&monitor.cgroup);
+	}
+	if (error) {
+		record_discard(monitor.record);
+		return error;
+	}
+
+	result->lsm = sensor_uses_lsm(monitor.sensor);
+	result->wait_status = loop_run(&monitor);
+	finish(&monitor, result->wait_status);
+	return 0;
+}

@@ -1,0 +1,28 @@
+/* The monitor: starts one run, and joins its sensor, engine, gates and record until it ends. */
+#pragma once
+
+#include "engine/engine.h"
+#include "policy/hosts.h"
+#include "sandbox/layout.h"
+
+struct run_plan {
+	const char *name;
+	const char *state_dir;
+	const struct user *user;
+	const struct rules *rules;
+	struct engine_config engine;
+	hosts_t hosts;
+	hosts_t proxies;
+	struct layout layout;
+	char *const *command;
+	char **environment;
+	bool quiet; /* no messages about the run */
+};
+
+struct run_result {
+	int wait_status;
+	bool lsm;
+};
+
+/* Fails only before the command starts. Threads remain afterwards, so the caller must then exit. */
+int monitor_run(struct run_plan *plan, struct run_result *result);

@@ -1,0 +1,16 @@
+/* Verdicts on look-ups, connections and packets, and the clearances that the packet gate gets. */
+#pragma once
+
+#include "monitor/state.h"
+
+/* The gate's and the resolver's hooks. */
+int network_permit_address(void *monitor, const struct socket_request *request);
+bool network_permit_lookup(void *monitor, const char *name, in_port_t client);
+void network_learn(void *monitor, const char *name, const addresses_t *addresses);
+bool network_knows(void *monitor, const char *name);
+
+/* Needs the lock. */
+void network_handle_packet(struct monitor *monitor, const struct packet_event *event);
+
+/* Tells network namespaces apart. */
+__u64 network_of(int socket);

@@ -1,0 +1,165 @@
+#include "monitor/origins.h"
+
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/file.h>
+
+#include "base/file.h"
+#include "base/log.h"
+
+/* Format 1: for each file, three strings that end with a NUL: its stamp, path and former path. */
+#define FILE_NAME "origins-1"
+#define FILE_BYTES_MAX (64 << 20)
+
+struct origin {
+	char *stamp; /* tells it from a later file of that name */
+	char *path;
+	char *former;
+};
+
+struct origins {
+	int file;
+	LIST(struct origin) known;
+};
+
+static char *stamp_of(int file)
+{
+	struct statx status = { 0 };
+
+	file_status(file, "", &status);
+	/* An overlay's file is born again when it first changes. */
+	if (file_system(file) == OVERLAYFS_SUPER_MAGIC)
+		status.stx_btime = (struct statx_timestamp){ 0 };
+	return text_format("%llu %lld.%u", status.stx_ino, status.stx_btime.tv_sec,
+			   status.stx_btime.tv_nsec);
+}
+
+static int store(int file, const struct origin *origin)
+{
+	cleanup_free char *entry = NULL;
+	int size =
+		asprintf(&entry, "%s%c%s%c%s", origin->stamp, 0, origin->path, 0, origin->former);
+	off_t end = lseek(file, 0, SEEK_END);
+
+	int error = size < 0 ? -ENOMEM : file_write_all(file, entry, size + 1);
+	if (error && ftruncate(file, end))
+		return -errno;
+	return error;
+}
+
+static void remember(struct origins *origins, const char *stamp, const char *path,
+		     const char *former)
+{
+	list_add(&origins->known,
+		 (struct origin){ text_copy(stamp), text_copy(path), text_copy(former) });
+}
+
+static int add(struct origins *origins, const char *stamp, const char *path, const char *former)
+{
+	list_for_each(known, &origins->known)
+		if (!strcmp(known->stamp, stamp) && !strcmp(known->path, path))
+			return 0;
+
+	remember(origins, stamp, path, former);
+	flock(origins->file, LOCK_EX);
+	int error = store(origins->file, &origins->known.items[origins->known.count - 1]);
+	flock(origins->file, LOCK_UN);
+	return error;
+}
+
+/* Returns -ESTALE when the file is no longer there. */
+static int restore(struct monitor *monitor, const char *stamp, const char *path, const char *former)
+{
+	with_rights_of(monitor->plan->user);
+	cleanup_fd int root = open("/", O_PATH | O_CLOEXEC);
+	cleanup_fd int file = file_find_plain(root, path);
+	cleanup_free char *present = file < 0 ? NULL : stamp_of(file);
+
+	if (file == -ENOENT || file == -ENOTDIR || (present && strcmp(present, stamp) != 0))
+		return -ESTALE;
+	remember(monitor->origins, stamp, path, former);
+	return file < 0 ? 0 : sensor_mark(monitor->sensor, file, former, 0, false);
+}
+
+static int restore_all(struct monitor *monitor, int file)
+{
+	cleanup_free char *content = NULL;
+	ssize_t size = file_read_all(file, FILE_BYTES_MAX, &content);
+	const char *end = content + (size < 0 ? 0 : size);
+	int error = size < 0 ? (int)size : 0;
+
+	for (const char *stamp = content; stamp < end && !error;) {
+		const char *path = stamp + strlen(stamp) + 1;
+		const char *former = path < end ? path + strlen(path) + 1 : end;
+
+		if (former >= end)
+			break;
+		error = restore(monitor, stamp, path, former);
+		error = error == -ESTALE ? 0 : error;
+		stamp = former + strlen(former) + 1;
+	}
+
+	/* Other runs have it open, so it is emptied in place, and only with nothing to lose. */
+	if (!error && size && !monitor->origins->known.count)
+		error = or_errno(ftruncate(file, 0));
+	return error;
+}
+
+int origins_load(struct monitor *monitor)
+{
+	cleanup_free char *path = text_format("%s/" FILE_NAME, record_user_dir(monitor->record));
+	struct origins *origins = monitor->origins = allocate(struct origins);
+
+	origins->file = open(path, O_RDWR | O_CREAT | O_APPEND | O_NOFOLLOW | O_CLOEXEC, 0600);
+	int error = origins->file < 0 || flock(origins->file, LOCK_EX)
+			    ? -errno
+			    : restore_all(monitor, origins->file);
+	flock(origins->file, LOCK_UN);
+	return error ? log_errno(error, "cannot follow the secret files listed in %s", path) : 0;
+}
+
+/* Whether the move would cost the file, or something in the folder, a label or its scan. */
+static bool loses_class(const struct path_rules *paths, const char *from, const char *to,
+			bool folder)
+{
+	cleanup_free char *before = text_format("%s%s", from, folder ? "/any" : "");
+	cleanup_free char *after = text_format("%s%s", to, folder ? "/any" : "");
+	const struct path_class *class = path_rules_classify(paths, after);
+
+	return path_rules_move_hides(paths, from, to, folder) ||
+	       (path_rules_classify(paths, before)->scan && !class->scan &&
+		!(class->labels & LABELS_SECRET));
+}
+
+static int mark_if_needed(struct monitor *monitor, int file, const char *former, const char *to)
+{
+	struct stat status;
+
+	if (fstat(file, &status) || S_ISLNK(status.st_mode) ||
+	    !loses_class(monitor->paths, former, to, S_ISDIR(status.st_mode)))
+		return 0;
+
+	cleanup_free char *stamp = stamp_of(file);
+	int error = sensor_mark(monitor->sensor, file, former, 0, false);
+	return error ? error : add(monitor->origins, stamp, to, former);
+}
+
+int origins_follow(struct monitor *monitor, int file, const char *from, const char *to)
+{
+	struct origins *origins = monitor->origins;
+	int error = 0;
+
+	for (size_t i = 0, count = origins->known.count; i < count && !error; i++) {
+		const struct origin known = origins->known.items[i];
+		cleanup_free char *path = NULL;
+
+		if (path_within(known.path, from)) {
+			path = text_format("%s%s", to, known.path + strlen(from));
+			error = add(origins, known.stamp, path, known.former);
+		} else if (path_within(from, known.path)) {
+			path = text_format("%s%s", known.former, from + strlen(known.path));
+			error = mark_if_needed(monitor, file, path, to);
+		}
+	}
+	return error ? error : mark_if_needed(monitor, file, from, to);
+}

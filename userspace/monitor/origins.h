@@ -1,0 +1,11 @@
+/* A file or folder keeps the class of its former name: in this run, and in the user's later ones.
+ */
+#pragma once
+
+#include "monitor/state.h"
+
+/* Marks what earlier runs moved. Needs root. */
+int origins_load(struct monitor *monitor);
+
+/* Before `file` gets the name `to`. Needs the lock. On failure it must not get that name. */
+int origins_follow(struct monitor *monitor, int file, const char *from, const char *to);

@@ -1,0 +1,237 @@
+#include "monitor/scanner.h"
+
+#include <string.h>
+#include <sys/queue.h>
+
+#include "base/file.h"
+#include "base/process.h"
+#include "monitor/connections.h"
+#include "monitor/events.h"
+#include "monitor/judge.h"
+#include "monitor/links.h"
+#include "policy/content.h"
+
+#define MOVES_KEPT 64
+
+struct job {
+	STAILQ_ENTRY(job) next;
+	struct file_identity identity;
+	pid_t pid;
+	int fd;
+	bool truncated;
+	char path[];
+};
+
+struct move {
+	char *from, *to;
+};
+
+struct scanner {
+	int root;
+	STAILQ_HEAD(, job) jobs;
+	__u64 added, done;
+	pthread_cond_t more_added, more_done;
+	struct move moves[MOVES_KEPT];
+	size_t move_count;
+	struct links links; /* the thread's alone */
+};
+
+void scanner_add(struct monitor *monitor, const struct read_event *event)
+{
+	struct scanner *scanner = monitor->scanner;
+	const char *path = event->path + event->start;
+	size_t size = strlen(path) + 1;
+	struct job *job = must(malloc(sizeof(*job) + size));
+
+	job->identity = event->identity;
+	job->pid = (pid_t)event->event.pid;
+	job->fd = (int)event->fd;
+	job->truncated = event->truncated;
+	memcpy(job->path, path, size);
+	STAILQ_INSERT_TAIL(&scanner->jobs, job, next);
+	scanner->added++;
+	pthread_cond_signal(&scanner->more_added);
+}
+
+void scanner_wait(struct monitor *monitor)
+{
+	struct scanner *scanner = monitor->scanner;
+
+	for (__u64 wanted = scanner->added; scanner->done < wanted;)
+		pthread_cond_wait(&scanner->more_done, &monitor->lock);
+}
+
+void scanner_before_move(struct monitor *monitor, const char *from, const char *to)
+{
+	struct scanner *scanner = monitor->scanner;
+	struct move *move = &scanner->moves[scanner->move_count++ % MOVES_KEPT];
+
+	free(move->from);
+	free(move->to);
+	*move = (struct move){ text_copy(from), text_copy(to) };
+}
+
+static int scan(const struct monitor *monitor, int file, struct content_match *match)
+{
+	cleanup_fd int readable = file_reopen(file, O_RDONLY | O_NONBLOCK);
+
+	return readable < 0 ? readable : content_scan(monitor->plan->rules, readable, match);
+}
+
+void scanner_before_change(struct monitor *monitor, int file)
+{
+	struct content_match match = { 0 };
+	struct statx status;
+	char path[PATH_MAX] = "";
+
+	scanner_wait(monitor);
+	if (file_status(file, "", &status) || !S_ISREG(status.stx_mode) || !status.stx_size ||
+	    (status.stx_mask & STATX_BTIME && status.stx_btime.tv_sec > monitor->started))
+		return;
+	if (readlink(fd_link(file), path, sizeof(path) - 1) > 0 &&
+	    !path_rules_classify(monitor->paths, path)->scan)
+		return;
+
+	if (!scan(monitor, file, &match) && match.labels &&
+	    sensor_mark(monitor->sensor, file, "", match.labels, false))
+		events_assume_the_worst(monitor, 0, path, "too many secret files to follow");
+}
+
+static bool is_the_file(const struct monitor *monitor, int file, const struct job *job)
+{
+	struct file_identity identity;
+
+	return file >= 0 && !sensor_identify(monitor->sensor, file, &identity) &&
+	       !memcmp(&identity, &job->identity, sizeof(identity));
+}
+
+static char *after_moves(struct monitor *monitor, const char *path)
+{
+	const struct scanner *scanner = monitor->scanner;
+	char *moved = text_copy(path);
+	with_monitor(monitor);
+
+	for (size_t i = 0; i < MOVES_KEPT; i++) {
+		const struct move *move = &scanner->moves[(scanner->move_count + i) % MOVES_KEPT];
+		cleanup_free char *before = NULL;
+
+		if (move->from && path_within(moved, move->from)) {
+			before = moved;
+			moved = text_format("%s%s", move->to, before + strlen(move->from));
+		}
+	}
+	return moved;
+}
+
+/* The file that was read or, if it is gone, what stands in its place. */
+static int find(struct monitor *monitor, const struct job *job)
+{
+	int root = monitor->scanner->root;
+
+	cleanup_fd int named = job->truncated ? -ENAMETOOLONG : file_find_plain(root, job->path);
+	if (is_the_file(monitor, named, job))
+		return take_fd(named);
+
+	cleanup_fd int held = process_take_fd(job->pid, job->fd);
+	if (is_the_file(monitor, held, job))
+		return take_fd(held);
+
+	cleanup_free char *path = after_moves(monitor, job->path);
+	cleanup_fd int moved = file_find_plain(root, path);
+	return is_the_file(monitor, moved, job) ? take_fd(moved) : take_fd(named);
+}
+
+static int examine(struct monitor *monitor, const struct job *job, struct content_match *match,
+		   char **detail)
+{
+	cleanup_fd int file = find(monitor, job);
+	struct stat status;
+
+	/* Had the run removed it, the gate would have had it scanned first. */
+	if (file == -ENOENT || file == -ENOTDIR || file == -ELOOP)
+		return 0;
+	if (file < 0 || fstat(file, &status))
+		return file < 0 ? file : -errno;
+	if (!S_ISREG(status.st_mode))
+		return 0;
+
+	const struct secret_link *link = links_find(&monitor->scanner->links, monitor, &status);
+	if (link) {
+		*match = (struct content_match){ .labels = link->labels, .rule = link->rule };
+		*detail = text_format("it is a hard link to %s", link->path);
+		return 0;
+	}
+
+	int error = scan(monitor, file, match);
+	if (!error && match->labels)
+		*detail = text_format("by its content, at line %u", match->line);
+	return error;
+}
+
+static void do_job(struct monitor *monitor, const struct job *job)
+{
+	struct content_match match = { 0 };
+	cleanup_free char *detail = NULL;
+
+	int error = examine(monitor, job, &match, &detail);
+	pthread_mutex_lock(&monitor->lock);
+	if (error) {
+		detail = text_format("its content cannot be checked: %s", strerror(-error));
+		events_assume_the_worst(monitor, job->pid, job->path, detail);
+	} else if (match.labels) {
+		judge(monitor,
+		      &(struct deed){ .kind = "read",
+				      .pid = job->pid,
+				      .target = job->path,
+				      .rule = match.rule,
+				      .detail = detail,
+				      .action = { .kind = ACTION_READ, .labels = match.labels } });
+	}
+
+	monitor->scanner->done++;
+	__atomic_fetch_add(&monitor->run->scans_done, 1, __ATOMIC_SEQ_CST);
+	pthread_cond_broadcast(&monitor->scanner->more_done);
+	connections_resume(monitor);
+	pthread_mutex_unlock(&monitor->lock);
+}
+
+static struct job *next_job(struct monitor *monitor)
+{
+	struct scanner *scanner = monitor->scanner;
+
+	pthread_mutex_lock(&monitor->lock);
+	while (STAILQ_EMPTY(&scanner->jobs))
+		pthread_cond_wait(&scanner->more_added, &monitor->lock);
+
+	struct job *job = STAILQ_FIRST(&scanner->jobs);
+	STAILQ_REMOVE_HEAD(&scanner->jobs, next);
+	pthread_mutex_unlock(&monitor->lock);
+	return job;
+}
+
+static void *work(void *argument)
+{
+	struct monitor *monitor = argument;
+
+	if (thread_become(monitor->plan->user))
+		abort();
+	for (;;) {
+		cleanup_free struct job *job = next_job(monitor);
+
+		do_job(monitor, job);
+	}
+}
+
+int scanner_start(struct monitor *monitor)
+{
+	struct scanner *scanner = monitor->scanner = allocate(struct scanner);
+	pthread_t thread;
+
+	STAILQ_INIT(&scanner->jobs);
+	pthread_cond_init(&scanner->more_added, NULL);
+	pthread_cond_init(&scanner->more_done, NULL);
+	scanner->root = open("/", O_PATH | O_CLOEXEC);
+
+	int error = scanner->root < 0 ? -errno : -pthread_create(&thread, NULL, work, monitor);
+	return error ? log_errno(error, "cannot start the content scanner") : 0;
+}

@@ -1,0 +1,16 @@
+/* Runs content rules on what the run reads, in a thread of its own. */
+#pragma once
+
+#include "monitor/state.h"
+
+int scanner_start(struct monitor *monitor);
+
+/* The rest need the lock. */
+void scanner_add(struct monitor *monitor, const struct read_event *event);
+/* Lets go of the lock until every file read so far has been scanned. */
+void scanner_wait(struct monitor *monitor);
+
+/* The run may read the file and then wipe it. So it is scanned now, and marked if it is secret. */
+void scanner_before_change(struct monitor *monitor, int file);
+/* A file that was read a moment ago may have to be looked for there. */
+void scanner_before_move(struct monitor *monitor, const char *from, const char *to);

@@ -1,0 +1,188 @@
+#include "monitor/services.h"
+
+#include <linux/magic.h>
+#include <mntent.h>
+#include <string.h>
+#include <sys/statvfs.h>
+
+#include "base/file.h"
+#include "monitor/judge.h"
+#include "monitor/network.h"
+#include "monitor/processes.h"
+#include "sensor/sockets.h"
+
+static bool is_writable_place(int file)
+{
+	struct statvfs mount;
+
+	return !fstatvfs(file, &mount) && !(mount.f_flag & ST_RDONLY);
+}
+
+/* Only the run can have bound a socket in a temporary folder that the host does not have. */
+static bool in_own_scratch(int file)
+{
+	struct stat status, mounted;
+	struct mntent entry;
+	char line[2 * PATH_MAX];
+
+	if (file_system(file) != TMPFS_MAGIC || !is_writable_place(file) || fstat(file, &status))
+		return false;
+
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	bool own = table;
+	while (own && getmntent_r(table, &entry, line, sizeof(line)))
+		own = !strstr(entry.mnt_type, "tmpfs") || stat(entry.mnt_dir, &mounted) ||
+		      mounted.st_dev != status.st_dev;
+	if (table)
+		endmntent(table);
+	return own;
+}
+
+static bool process_holds(pid_t pid, const char *link)
+{
+	cleanup_free char *path = text_format("/proc/%d/fd", pid);
+	cleanup_dir DIR *folder = opendir(path);
+	const struct dirent *entry;
+
+	while (folder && (entry = readdir(folder))) {
+		char target[32] = "";
+
+		if (readlinkat(dirfd(folder), entry->d_name, target, sizeof(target) - 1) > 0 &&
+		    !strcmp(target, link))
+			return true;
+	}
+	return false;
+}
+
+static bool run_holds(const struct monitor *monitor, __u32 inode)
+{
+	cleanup_free char *link = text_format("socket:[%u]", inode);
+	pids_t pids = { 0 };
+	bool held = false;
+
+	cgroup_processes(monitor->cgroup.fd, &pids);
+	list_for_each(pid, &pids)
+		held = held || process_holds(*pid, link);
+	free(pids.items);
+	return held;
+}
+
+enum owner {
+	OWNER_NOBODY,
+	OWNER_RUN,
+	OWNER_OUTSIDER,
+};
+
+static enum owner owner_of(const struct monitor *monitor, const struct socket_request *request)
+{
+	const struct sockaddr_un *address = (const void *)request->address;
+	struct unix_place place = { .name = address->sun_path };
+	inodes_t inodes = { 0 };
+
+	if (request->file < 0 ? network_of(request->socket) != monitor->network_cookie
+			      : in_own_scratch(request->file))
+		return OWNER_RUN;
+	if (request->file < 0)
+		place.length = request->length - offsetof(struct sockaddr_un, sun_path);
+	else if (sensor_identify(monitor->sensor, request->file, &place.file))
+		return OWNER_OUTSIDER;
+
+	enum owner owner = sockets_bound_at(&place, &inodes) ? OWNER_OUTSIDER : OWNER_RUN;
+	list_for_each(inode, &inodes)
+		if (!run_holds(monitor, *inode))
+			owner = OWNER_OUTSIDER;
+	free(inodes.items);
+
+	/* A file that seems stale may be that of a service in another network namespace. */
+	if (owner == OWNER_RUN && !inodes.count)
+		return request->file < 0 || is_writable_place(request->file) ? OWNER_NOBODY
+									     : OWNER_OUTSIDER;
+	return owner;
+}
+
+/* An abstract name as "@NAME", with further NULs as "@" too. */
+static char *name_of(const struct socket_request *request)
+{
+	const struct sockaddr_un *address = (const void *)request->address;
+	size_t length = request->length - offsetof(struct sockaddr_un, sun_path);
+	char *name = must(calloc(PATH_MAX, 1));
+
+	if (request->file >= 0 && readlink(fd_link(request->file), name, PATH_MAX - 1) > 0)
+		return name;
+	for (size_t i = 0; i < length; i++)
+		name[i] = address->sun_path[i] ?: '@';
+	return name;
+}
+
+/* A path as the run shows it proves nothing, since the run can mount. */
+static bool is_file_at(const struct socket_request *request, const char *path)
+{
+	struct statx one, other;
+
+	return request->file >= 0 && !file_status(request->file, "", &one) &&
+	       !file_status(AT_FDCWD, path, &other) && file_same(&one, &other);
+}
+
+static bool is_listed(const struct layout *layout, const struct socket_request *request,
+		      const char *name)
+{
+	list_for_each(service, &layout->services)
+		if (**service == '@' ? request->file < 0 && !strcmp(*service, name)
+				     : is_file_at(request, *service))
+			return true;
+	return false;
+}
+
+/* To use a granted agent is to have its keys. */
+static bool use_if_granted(struct monitor *monitor, const struct socket_request *request)
+{
+	list_for_each(grant, &monitor->plan->layout.places.grants)
+		if (is_file_at(request, grant->path))
+			return judge(monitor,
+				     &(struct deed){ .kind = "read",
+						     .pid = request->pid,
+						     .target = grant->path,
+						     .rule = "granted",
+						     .action = { .kind = ACTION_READ,
+								 .labels = grant->label } });
+	return false;
+}
+
+int services_permit(void *context, const struct socket_request *request)
+{
+	struct monitor *monitor = context;
+	enum owner owner = owner_of(monitor, request);
+
+	if (owner == OWNER_RUN)
+		return 0;
+
+	cleanup_free char *name = name_of(request);
+	cleanup_free char *remedy = text_format("run again with --allow-write %s", name);
+	with_monitor(monitor);
+	struct command_match command = process_command(monitor, request->pid);
+	struct deed deed = {
+		.kind = "connect",
+		.pid = request->pid,
+		.target = name,
+		.host = name,
+		.rule = command.class >= COMMAND_UPLOAD ? command.rule : NULL,
+		.folds = true,
+		.action = { .kind = ACTION_SEND,
+			    .command = command.class,
+			    .start_up = !monitor->has_started,
+			    .destination = { DESTINATION_LISTED, LABELS_ALL } },
+	};
+
+	if (use_if_granted(monitor, request))
+		return 0;
+	if (is_listed(&monitor->plan->layout, request, name))
+		return judge(monitor, &deed) ? 0 : -EPERM;
+	if (owner == OWNER_NOBODY)
+		return monitor->gate.observe ? 0 : -ECONNREFUSED;
+	if (rules_optional_socket(monitor->plan->rules, name))
+		return monitor->gate.observe ? 0 : -ENOENT;
+
+	deed.remedy = remedy;
+	deed.action.destination = (struct destination){ DESTINATION_LOCAL, 0 };
+	return judge(monitor, &deed) ? 0 : -EPERM;
+}

@@ -1,0 +1,59 @@
+/* What the parts of the monitor share. */
+#pragma once
+
+#include <pthread.h>
+
+#include "gate/gate.h"
+#include "gate/resolver.h"
+#include "monitor/monitor.h"
+#include "record/record.h"
+#include "sandbox/cgroup.h"
+#include "sandbox/launch.h"
+#include "sensor/sensor.h"
+
+#define LABEL_BITS 64
+
+/* The read that first gave the run a label. */
+struct source {
+	char *what;
+	time_t when;
+};
+
+struct monitor {
+	struct run_plan *plan;
+	struct path_rules *paths;
+	struct cgroup cgroup;
+	struct launched launched;
+	struct sensor *sensor;
+	struct run *run;
+	struct gate gate;
+	struct resolver resolver;
+	int wake; /* an eventfd, for work that only the main thread has the rights for */
+	__u64 network_cookie; /* of the monitor's network namespace */
+	time_t started;
+
+	pthread_mutex_t lock; /* for all that follows, and for the sensor's ring and marks */
+	struct engine engine;
+	struct record *record;
+	struct source sources[LABEL_BITS];
+	__u64 lost_events;
+	bool has_started; /* the agent's own start-up is over */
+	struct word *recorded;
+	struct word *told;
+	struct word *contacted;
+	struct process *processes;
+	struct connection *connections;
+	size_t waiting_connections;
+	bool cut_is_due;
+	struct address_book *addresses;
+	struct scanner *scanner;
+	struct origins *origins;
+};
+
+/* Holds the lock until the end of the scope, having first handled all that the probes reported. */
+#define with_monitor(monitor)                                                     \
+	cleanup(monitor_unlock) __attribute__((unused)) struct monitor *locked_ = \
+		monitor_lock(monitor)
+
+struct monitor *monitor_lock(struct monitor *monitor);
+void monitor_unlock(struct monitor **monitor);
