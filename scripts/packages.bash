@@ -5,13 +5,14 @@
 PACKAGES_TO_BUILD=(
 	make gcc libc6-dev clang pkgconf "bpftool|linux-tools-generic" sudo
 	libbpf-dev libelf-dev zlib1g-dev libseccomp-dev libyaml-dev libjansson-dev libsqlite3-dev
-	libpcre2-dev libcap-dev libmnl-dev libacl1-dev
+	libpcre2-dev libcap-dev libmnl-dev libacl1-dev uthash-dev
 )
 PACKAGES_FOR_TEST_HOSTS=(iproute2 curl ca-certificates openssl python3-dnslib)
 PACKAGES_TO_CHECK=(
 	"clang-format-14|clang-format" "clang-tidy-14|clang-tidy" shellcheck flake8
 	libcmocka-dev libclang-rt-dev
 	bats jq git procps socat bubblewrap openssh-client dropbear-bin npm
+	strace sqlite3 "$(printf "libpython3.%s-testsuite|" 11 12 13)libpython3.14-testsuite"
 	qemu-system-x86 busybox-static cpio kmod xz-utils mmdebstrap debian-archive-keyring
 )
 

@@ -26,6 +26,7 @@ static void names_have_their_protection(void **state)
 		{ ".git", PROTECTION_GIT_POINTER },
 		{ ".git/index", PROTECTION_NONE },
 		{ ".git/config", PROTECTION_GIT_CONFIG },
+		{ ".git/x/.git/config", PROTECTION_GIT_CONFIG },
 		{ ".git/config.lock", PROTECTION_NONE },
 		{ ".git/commondir", PROTECTION_FILE },
 		{ ".git/hooks", PROTECTION_WAY },

@@ -20,6 +20,7 @@ static const char help[] =
 	"  --category C              research, data, sysadmin or code (the default)\n"
 	"  --model FILE              the forecast's chains, in place of the built-in ones\n"
 	"  --threshold P             the chance of a violation at which the run turns guarded\n"
+	"  --keep-quota SIZE         for copies of the files that it changes (default 10G)\n"
 	"  --user USER               whom COMMAND runs as (default: the caller)\n"
 	"  --name NAME               of the run, in place of a made-up one\n";
 
@@ -55,6 +56,7 @@ int verb_run(int argc, char **argv)
 		{ "category", .value = &options.category },
 		{ "model", .value = &options.model },
 		{ "threshold", .value = &options.threshold },
+		{ "keep-quota", .value = &options.keep_quota },
 		{ "user", .value = &options.user },
 		{ "name", .value = &options.name },
 		{ ENVIRONMENT_OPTION, .value = &lent },

@@ -8,6 +8,7 @@
 #include "model/model.h"
 #include "policy/names.h"
 #include "sandbox/environment.h"
+#include "undo/store.h"
 
 #define PROXY_DEFAULT_PORT 80
 
@@ -43,6 +44,27 @@ static int plan_engine(const struct run_options *options, struct run_plan *plan)
 					       .category = category,
 					       .threshold = threshold,
 					       .observe = mode };
+	return 0;
+}
+
+static int plan_quota(const char *size, struct run_plan *plan)
+{
+	static const char units[] = "KMGT";
+	char *end;
+
+	plan->keep_quota = UNDO_QUOTA_DEFAULT;
+	if (!size)
+		return 0;
+
+	unsigned long long number = strtoull(size, &end, 10);
+	const char *unit = *end ? strchr(units, *end) : NULL;
+	int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+	if (*size < '0' || *size > '9' || end[unit != NULL] ||
+	    number > (uint64_t)INT64_MAX >> shift)
+		return log_error(-EINVAL,
+				 "bad quota \"%s\"; expected bytes, or a size such as 500M or 20G",
+				 size);
+	plan->keep_quota = number << shift;
 	return 0;
 }
 
@@ -166,5 +188,5 @@ int run_plan_make(const struct run_options *options, struct run_plan *plan)
 				   .state_dir = options->state_dir,
 				   .user = &user,
 				   .command = options->command };
-	return plan_as_user(options, plan);
+	return plan_quota(options->keep_quota, plan) ?: plan_as_user(options, plan);
 }

@@ -12,6 +12,7 @@ struct run_options {
 	const char *mode;
 	const char *model;
 	const char *threshold;
+	const char *keep_quota;
 	strings_t hosts;
 	strings_t model_hosts;
 	strings_t writable;

@@ -28,6 +28,8 @@ struct request {
 	int (*perform)(const struct request *request, int fd);
 	mode_t grants; /* the execute bits that the change may set */
 
+	int invalid; /* an error that comes after those of the path */
+
 	mode_t mode;
 	uint32_t uid, gid;
 	const struct timespec *times;
@@ -70,7 +72,7 @@ static long change(struct edit *edit, const void *data)
 	const struct request *request = data;
 	cleanup_target struct target target = TARGET_NOTHING;
 
-	int error = find(edit->call, request, &target.end);
+	int error = find(edit->call, request, &target.end) ?: request->invalid;
 	if (error)
 		return error;
 
@@ -78,7 +80,8 @@ static long change(struct edit *edit, const void *data)
 	bool touches_device = S_ISCHR(mode) && request->perform == set_times && !request->times;
 
 	edit_locate_object(edit, &target);
-	if (target.area == AREA_PROC)
+	/* Every procfs shares the modes and owners of the entries that are not a process's. */
+	if (target.area == AREA_PROC && !S_ISLNK(mode) && request->perform != set_times)
 		return -EPERM;
 	if (target.area == AREA_READ_ONLY && !touches_device && !edit->call->gate->observe)
 		return -EROFS;
@@ -139,8 +142,9 @@ static long hold_chown(const struct call *call, enum form form, int flags)
 	const __u64 *ids = operands(call, form);
 	struct request request = { form, flags, set_owner, .uid = ids[0], .gid = ids[1] };
 
-	return map_id(call, "uid_map", &request.uid) ?: map_id(call, "gid_map", &request.gid) ?:
-	       run(call, &request);
+	request.invalid =
+		map_id(call, "uid_map", &request.uid) ?: map_id(call, "gid_map", &request.gid);
+	return run(call, &request);
 }
 
 static int read_times(const struct call *call, __u64 address, struct timespec times[2])

@@ -142,3 +142,19 @@ long call_return_fd(const struct call *call, int fd, bool close_on_exec)
 
 	return result < 0 ? result : CALL_ANSWERED;
 }
+
+int call_answer(const struct call *call, long result)
+{
+	struct seccomp_notif_resp response = { .id = call->id };
+
+	if (result == CALL_ANSWERED)
+		return 0;
+	if (result == CALL_CONTINUE)
+		response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
+	else if (result < 0)
+		response.error = (__s32)result;
+	else
+		response.val = result;
+	return or_errno(TEMP_FAILURE_RETRY(
+		ioctl(call->gate->listener, SECCOMP_IOCTL_NOTIF_SEND, &response)));
+}

@@ -53,3 +53,6 @@ int call_open_proc(const struct call *call, const char *entry, int flags);
 int call_give_fd(const struct call *call, int fd, bool close_on_exec);
 /* The same, as the call's result. Returns CALL_ANSWERED or a negative errno. */
 long call_return_fd(const struct call *call, int fd, bool close_on_exec);
+
+/* Sends what a handler returns. A handler that does so itself then returns CALL_ANSWERED. */
+int call_answer(const struct call *call, long result);

@@ -181,9 +181,13 @@ int edit_permit(struct edit *edit, const struct target *target, enum action_kind
 		.path = target->path ?: shown ?: "",
 	};
 
-	if (keeping)
-		return refuse_unkept(edit, request, keeping);
-	return ask(edit, request) ? 0 : -EACCES;
+	if (!keeping)
+		return ask(edit, request) ? 0 : -EACCES;
+
+	int error = refuse_unkept(edit, request, keeping);
+	if (!error && older)
+		undo_lose(&edit->files->store, &file);
+	return error;
 }
 
 static void before_change(const struct edit *edit, const struct target *target)

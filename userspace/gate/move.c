@@ -97,13 +97,20 @@ static long rename_name(struct edit *edit, const void *data)
 	return error;
 }
 
+static int perform_link(const struct target *from, const struct target *to)
+{
+	return or_errno(linkat(AT_FDCWD, fd_link(from->end.object), to->end.folder, to->end.name,
+			       AT_SYMLINK_FOLLOW));
+}
+
 static int foresee_link(const struct target *from, const struct target *to)
 {
 	if (to->area == AREA_READ_ONLY)
 		return -EROFS;
 	if (from->end.status.stx_mnt_id != to->folder.stx_mnt_id || from->area == AREA_READ_ONLY)
 		return -EXDEV;
-	return S_ISDIR(from->end.status.stx_mode) ? -EPERM : 0;
+	/* It cannot succeed for a folder, and the kernel knows which error comes first. */
+	return S_ISDIR(from->end.status.stx_mode) ? perform_link(from, to) : 0;
 }
 
 static long link_name(struct edit *edit, const void *data)
@@ -132,8 +139,7 @@ static long link_name(struct edit *edit, const void *data)
 		before_naming(edit, &from, &to) ?:
 		edit_begin_creation(edit, &to, from.end.status.stx_mode, &note) ?:
 		edit_settle(edit, &note,
-			    or_errno(linkat(AT_FDCWD, fd_link(from.end.object), to.end.folder,
-					    to.end.name, AT_SYMLINK_FOLLOW)));
+			    perform_link(&from, &to));
 	if (!error && from.area == AREA_KEPT && to.area == AREA_KEPT) {
 		struct undo_file file = target_file(&from);
 

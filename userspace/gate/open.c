@@ -1,4 +1,6 @@
 /* Held calls that reach a file's content: opens that can write or create, and truncate. */
+#include "gate/open.h"
+
 #include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -11,13 +13,6 @@
 #define TTY_DEVICE makedev(5, 0)
 #define PTMX_DEVICE makedev(5, 2)
 #define MEMORY_DEVICES 1 /* the major number of null, zero, full, random and urandom */
-
-struct open_arguments {
-	int dirfd;
-	char path[PATH_MAX];
-	int flags;
-	mode_t mode;
-};
 
 static bool writable(int fd)
 {
@@ -123,14 +118,20 @@ static enum last_link last_link_of(const struct open_arguments *arguments)
 	return flags & O_NOFOLLOW ? LAST_LINK_STOP : LAST_LINK_FOLLOW;
 }
 
+int open_resolve(const struct call *call, const struct open_arguments *arguments,
+		 struct resolved *end)
+{
+	return resolve_bounded(call, arguments->dirfd, arguments->path, last_link_of(arguments),
+			       arguments->resolve, end);
+}
+
 static long open_file(struct edit *edit, const void *data)
 {
 	const struct open_arguments *arguments = data;
 	cleanup_target struct target target = TARGET_NOTHING;
 	int flags = arguments->flags;
 
-	int error = resolve_path(edit->call, arguments->dirfd, arguments->path,
-				 last_link_of(arguments), &target.end);
+	int error = open_resolve(edit->call, arguments, &target.end);
 	if (error)
 		return error;
 	if (flags & O_CREAT && target.end.slash && !target_is_dots(&target))
@@ -148,33 +149,31 @@ static bool flags_invalid(int flags)
 	return flags & O_TMPFILE && openat(-1, "", flags, 0) < 0 && errno == EINVAL;
 }
 
+long open_for_caller(const struct call *call, const struct open_arguments *arguments)
+{
+	/*
+	 * The worker's descriptor is closed before the caller goes on. While it lasted, the caller
+	 * could not execute what it has written, nor end a lock by closing its own.
+	 */
+	cleanup_fd int fd = (int)edit_run(call, "write", open_file, arguments);
+	int number = fd;
+
+	/* The file is open, so it is too late for the call to be interrupted and made again. */
+	while (fd >= 0 && (number = call_give_fd(call, fd, arguments->flags & O_CLOEXEC)) == -EINTR)
+		;
+	return number;
+}
+
 static long hold_open(const struct call *call, int dirfd, __u64 path, int flags, mode_t mode)
 {
-	struct open_arguments arguments;
+	struct open_arguments arguments = { dirfd, flags, mode, 0, "" };
 
 	if (flags & O_PATH)
 		return CALL_CONTINUE;
 	if (flags_invalid(flags))
 		return -EINVAL;
-	arguments.dirfd = dirfd;
-	arguments.flags = flags;
-	arguments.mode = mode;
-
-	int error = call_read_string(call, path, arguments.path, sizeof(arguments.path));
-	if (error < 0)
-		return error;
-
-	/*
-	 * The worker's descriptor is closed before the caller goes on. While it lasted, the caller
-	 * could not execute what it has written, nor end a lock by closing its own.
-	 */
-	cleanup_fd int fd = (int)edit_run(call, "write", open_file, &arguments);
-	int number = fd;
-
-	/* The file is open, so it is too late for the call to be interrupted and made again. */
-	while (fd >= 0 && (number = call_give_fd(call, fd, flags & O_CLOEXEC)) == -EINTR)
-		;
-	return number;
+	return call_read_string(call, path, arguments.path, sizeof(arguments.path))
+		       ?: open_for_caller(call, &arguments);
 }
 
 static long handle_open(const struct call *call)
@@ -192,15 +191,6 @@ static long handle_creat(const struct call *call)
 {
 	return hold_open(call, AT_FDCWD, call->args[0], O_WRONLY | O_CREAT | O_TRUNC,
 			 call->args[1]);
-}
-
-/*
- * Its flags lie in memory, so it cannot be continued, and it may ask for O_PATH, which seccomp
- * cannot hand over. Callers fall back to openat, as they do on older kernels.
- */
-static long handle_openat2(const struct call *call)
-{
-	return -ENOSYS;
 }
 
 static bool beyond_limit(pid_t tid, off_t length)

@@ -1,5 +1,6 @@
 #include "gate/protect.h"
 
+#include <fnmatch.h>
 #include <fts.h>
 
 #include "base/log.h"
@@ -136,6 +137,9 @@ int protect_creation(struct edit *edit, const struct target *target, mode_t type
 
 	if (kind == PROTECTION_GIT_HEAD)
 		return judge_new_git_folder(edit, target);
+	/* How git tries out whether a new submodule's file system has links. */
+	if (kind == PROTECTION_WAY && !fnmatch("*/modules/*/t??????", target->path, 0))
+		return 0;
 	/* As for a new submodule or worktree. It is listed when the run ends. */
 	if (kind == PROTECTION_GIT_POINTER && S_ISREG(type) &&
 	    strcmp(target->folder_path, edit->files->workspace) != 0)

@@ -14,6 +14,7 @@
 #include "base/text.h"
 
 #define LINKS_MAX 40
+#define SCOPED (RESOLVE_BENEATH | RESOLVE_IN_ROOT)
 #define STATUS_SIZE_MAX (1 << 20)
 
 struct walk {
@@ -22,6 +23,8 @@ struct walk {
 	const char *rest;
 	char *spliced; /* holds `rest` once a link has been followed */
 	unsigned int links;
+	__u64 bounds; /* RESOLVE_ flags */
+	int dirfd;
 };
 
 static const char *skip_slashes(const char *path)
@@ -43,9 +46,16 @@ static int set_object(struct resolved *end, int object)
 	return object < 0 ? object : file_status(object, "", &end->status);
 }
 
-static int open_root(const struct call *call)
+static int open_root(const struct walk *walk)
 {
-	return call_open_proc(call, "root", O_PATH);
+	if (walk->bounds & SCOPED)
+		return call_take_fd(walk->call, walk->dirfd);
+	return call_open_proc(walk->call, "root", O_PATH);
+}
+
+static int move_to_root(struct walk *walk)
+{
+	return walk->bounds & RESOLVE_BENEATH ? -EXDEV : move_to(walk, open_root(walk));
 }
 
 /* Goes to the last folder in one system call, if the way there is plain. */
@@ -61,8 +71,9 @@ static int leap(struct walk *walk)
 		return 0;
 
 	cleanup_free char *way = must(strndup(walk->rest, slash - walk->rest));
-	int folder = file_find(walk->end->folder, way, O_DIRECTORY,
-			       RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH);
+	int folder =
+		file_find(walk->end->folder, way, O_DIRECTORY,
+			  RESOLVE_NO_SYMLINKS | RESOLVE_BENEATH | (walk->bounds & RESOLVE_NO_XDEV));
 	if (folder == -ELOOP || folder == -EXDEV || folder == -EAGAIN)
 		return 0;
 	walk->rest = slash + 1;
@@ -71,7 +82,7 @@ static int leap(struct walk *walk)
 
 static bool at_root(const struct walk *walk)
 {
-	cleanup_fd int root = open_root(walk->call);
+	cleanup_fd int root = open_root(walk);
 	struct statx top, here;
 
 	return root < 0 || file_status(root, "", &top) ||
@@ -91,8 +102,12 @@ static int look_up(struct walk *walk)
 	walk->rest += length;
 	end->slash = *walk->rest == '/';
 
-	const char *name = !strcmp(end->name, "..") && at_root(walk) ? "." : end->name;
-	int error = set_object(end, file_find(end->folder, name, O_NOFOLLOW, 0));
+	bool above_root = !strcmp(end->name, "..") && at_root(walk);
+	if (above_root && walk->bounds & RESOLVE_BENEATH)
+		return -EXDEV;
+
+	int error = set_object(end, file_find(end->folder, above_root ? "." : end->name, O_NOFOLLOW,
+					      walk->bounds & RESOLVE_NO_XDEV));
 	return error == -ENOENT ? 0 : error;
 }
 
@@ -136,7 +151,7 @@ static int splice_link(struct walk *walk, const char *target)
 	free(walk->spliced);
 	walk->rest = walk->spliced = spliced;
 	close_fd(&walk->end->object);
-	return *target == '/' ? move_to(walk, open_root(walk->call)) : 0;
+	return *target == '/' ? move_to_root(walk) : 0;
 }
 
 /* Lands on an object that no name in a folder led to. */
@@ -152,7 +167,7 @@ static int follow_self(struct walk *walk, enum last_link last)
 	const char *rest = skip_slashes(walk->rest);
 
 	/* Taken directly, because a process that is not dumpable closes this folder to others. */
-	if (text_starts_with(rest, "fd/") && isdigit((unsigned char)rest[3])) {
+	if (!walk->bounds && text_starts_with(rest, "fd/") && isdigit((unsigned char)rest[3])) {
 		char *after;
 		long fd = strtol(rest + 3, &after, 10);
 
@@ -180,7 +195,7 @@ static int follow_link(struct walk *walk, enum last_link last)
 	struct resolved *end = walk->end;
 	char target[PATH_MAX];
 
-	if (++walk->links > LINKS_MAX)
+	if (++walk->links > LINKS_MAX || walk->bounds & RESOLVE_NO_SYMLINKS)
 		return -ELOOP;
 
 	if (!end->status.stx_dev_major && file_system(end->object) == PROC_SUPER_MAGIC) {
@@ -190,7 +205,7 @@ static int follow_link(struct walk *walk, enum last_link last)
 		cleanup_fd int plain = file_find(end->folder, end->name, 0,
 						 RESOLVE_NO_MAGICLINKS | RESOLVE_BENEATH);
 		if (plain == -ELOOP)
-			return jump(walk, file_find(end->folder, end->name, 0, 0));
+			return jump(walk, file_find(end->folder, end->name, 0, walk->bounds));
 	}
 
 	ssize_t length = readlinkat(end->object, "", target, sizeof(target) - 1);
@@ -232,19 +247,25 @@ static int walk_to_end(struct walk *walk, enum last_link last)
 	}
 }
 
-int resolve_path(const struct call *call, int dirfd, const char *path, enum last_link last,
-		 struct resolved *end)
+int resolve_bounded(const struct call *call, int dirfd, const char *path, enum last_link last,
+		    __u64 bounds, struct resolved *end)
 {
-	struct walk walk = { .call = call, .end = end, .rest = path };
+	struct walk walk = { call, end, path, .bounds = bounds & ~RESOLVE_CACHED, .dirfd = dirfd };
 
 	if (!*path)
 		return -ENOENT;
 
-	int error = move_to(&walk, *path == '/' ? open_root(call) : call_take_fd(call, dirfd));
+	int error = *path == '/' ? move_to_root(&walk) : move_to(&walk, call_take_fd(call, dirfd));
 	if (!error)
 		error = walk_to_end(&walk, last);
 	free(walk.spliced);
 	return error;
+}
+
+int resolve_path(const struct call *call, int dirfd, const char *path, enum last_link last,
+		 struct resolved *end)
+{
+	return resolve_bounded(call, dirfd, path, last, 0, end);
 }
 
 int resolve_descriptor(const struct call *call, int fd, struct resolved *end)

@@ -25,6 +25,9 @@ struct resolved {
 /* Succeeds when the last folder exists. `end` starts as RESOLVED_NOTHING. */
 int resolve_path(const struct call *call, int dirfd, const char *path, enum last_link last,
 		 struct resolved *end);
+/* The same within the RESOLVE_ flags of openat2. */
+int resolve_bounded(const struct call *call, int dirfd, const char *path, enum last_link last,
+		    __u64 bounds, struct resolved *end);
 /* The same for a path in the caller's memory. With AT_EMPTY_PATH in `flags` it may be empty. */
 int resolve_argument(const struct call *call, int dirfd, __u64 address, int flags,
 		     enum last_link last, struct resolved *end);

@@ -11,6 +11,7 @@
 
 #include "base/memory.h"
 #include "base/process.h"
+#include "gate/files.h"
 
 #define WORKERS_MAX 1024
 #define RECEIVERS 2 /* a call wakes every thread that waits for one */
@@ -24,8 +25,7 @@
 #define NOTIF_SYNC_WAKE_UP 1UL
 
 static const struct held_call *const tables[] = {
-	socket_calls,
-	signal_calls,
+	open_calls, name_calls, move_calls, attribute_calls, socket_calls, signal_calls,
 };
 
 struct worker {
@@ -124,21 +124,6 @@ static long handle(const struct call *call)
 	return result == -EINTR && caller.signalled == SIGNALLED ? -ERESTARTSYS : result;
 }
 
-static void answer(const struct call *call, long result)
-{
-	struct seccomp_notif_resp response = { .id = call->id };
-
-	if (result == CALL_CONTINUE)
-		response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
-	else if (result < 0)
-		response.error = (__s32)result;
-	else
-		response.val = result;
-	if (result != CALL_ANSWERED)
-		TEMP_FAILURE_RETRY(
-			ioctl(call->gate->listener, SECCOMP_IOCTL_NOTIF_SEND, &response));
-}
-
 static bool run_is_over(const struct gate *gate)
 {
 	struct pollfd listener = { .fd = gate->listener };
@@ -166,7 +151,7 @@ static void *work(void *argument)
 		if (error)
 			continue;
 		set_call(worker, &call);
-		answer(&call, handle(&call));
+		call_answer(&call, handle(&call));
 		set_call(worker, NULL);
 	}
 	return NULL;

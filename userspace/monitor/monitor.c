@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "gate/files.h"
 #include "monitor/addresses.h"
 #include "monitor/connections.h"
 #include "monitor/events.h"
@@ -82,6 +83,24 @@ static int start_sensor(struct monitor *monitor)
 	return error ? error : origins_load(monitor);
 }
 
+static int start_file_gate(struct monitor *monitor)
+{
+	const struct run_plan *plan = monitor->plan;
+	struct file_gate_config config = {
+		.user = plan->user,
+		.rules = rules_protected(plan->rules),
+		.run_dir = record_run_dir(monitor->record),
+		.workspace = plan->layout.places.workspace,
+		.writable = &plan->layout.view.writable,
+		.allow_write = &plan->layout.allowed,
+		.cache = CACHE_DIR,
+		.quota = plan->keep_quota,
+		.first_process = monitor->launched.init,
+	};
+
+	return file_gate_start(&config, &monitor->gate.files);
+}
+
 static int start_threads(struct monitor *monitor)
 {
 	monitor->gate = (struct gate){
@@ -93,7 +112,9 @@ static int start_threads(struct monitor *monitor)
 		.listener = monitor->launched.listener,
 	};
 
-	int error = scanner_start(monitor);
+	int error = start_file_gate(monitor);
+	if (!error)
+		error = scanner_start(monitor);
 	if (!error)
 		error = resolver_start(&monitor->resolver);
 	return error ? error : gate_start(&monitor->gate);
@@ -146,6 +167,7 @@ static int prepare(struct monitor *monitor)
 static void finish(struct monitor *monitor, int wait_status)
 {
 	gate_stop(&monitor->gate);
+	file_gate_finish(monitor->gate.files);
 	loop_linger(monitor);
 
 	monitor_lock(monitor);

@@ -1,6 +1,8 @@
 /* The monitor: starts one run, and joins its sensor, engine, gates and record until it ends. */
 #pragma once
 
+#include <stdint.h>
+
 #include "engine/engine.h"
 #include "policy/hosts.h"
 #include "sandbox/layout.h"
@@ -16,6 +18,7 @@ struct run_plan {
 	struct layout layout;
 	char *const *command;
 	char **environment;
+	uint64_t keep_quota;
 	bool quiet; /* no messages about the run */
 };
 

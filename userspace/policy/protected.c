@@ -84,23 +84,40 @@ static bool has_head(const char *path, const char *name)
 	return !faccessat(AT_FDCWD, head, F_OK, AT_EACCESS | AT_SYMLINK_NOFOLLOW);
 }
 
+static enum protection stricter(enum protection one, enum protection other)
+{
+	return one > other ? one : other;
+}
+
 static enum protection git_kind(const struct protected *protected, const char *path)
 {
-	list_for_each(folder, &protected->git_folders)
-		if (path_within(path, *folder) && path[strlen(*folder)])
-			return within_git(protected, path, path + strlen(*folder) + 1);
+	enum protection kind = PROTECTION_NONE;
+	bool inside = false; /* there, branches may be named HEAD, config or hooks */
 
+	list_for_each(folder, &protected->git_folders) {
+		if (path_within(*folder, path)) {
+			kind = stricter(kind, PROTECTION_WAY);
+		} else if (path_within(path, *folder)) {
+			kind = stricter(kind,
+					within_git(protected, path, path_relative(path, *folder)));
+			inside = true;
+		}
+	}
 	names_for_each(name, path)
 	{
-		if (begins(name, ".git"))
-			return name[4] ? within_git(protected, path, name + 5)
-				       : PROTECTION_GIT_POINTER;
-		if (git_entry(name) && has_head(path, name))
-			return git_entry(name);
-		if (!strcasecmp(name, "HEAD") && !has_head(path, name))
-			return PROTECTION_GIT_HEAD;
+		if (begins(name, ".git")) {
+			kind = stricter(kind, name[4] ? within_git(protected, path, name + 5)
+						      : PROTECTION_GIT_POINTER);
+			inside = true;
+		} else if (!inside && git_entry(name) && has_head(path, name)) {
+			kind = stricter(kind, git_entry(name));
+		} else if (!inside && !strcasecmp(name, "HEAD") && !has_head(path, name)) {
+			kind = stricter(kind, PROTECTION_GIT_HEAD);
+		} else if (!inside && begins(name, "refs")) {
+			inside = has_head(path, name);
+		}
 	}
-	return PROTECTION_NONE;
+	return kind;
 }
 
 static enum protection against(const char *path, const char *listed)
@@ -108,11 +125,6 @@ static enum protection against(const char *path, const char *listed)
 	return begins(path, listed)   ? PROTECTION_FILE
 	       : begins(listed, path) ? PROTECTION_WAY
 				      : PROTECTION_NONE;
-}
-
-static enum protection stricter(enum protection one, enum protection other)
-{
-	return one > other ? one : other;
 }
 
 /* What the run put in a folder of its own, such as a clone or a package, nobody has open. */

@@ -112,6 +112,7 @@ static int lay_out_writable(const struct layout_request *request, struct layout 
 		if (!path)
 			return -ENOENT;
 		add_writable(layout, path);
+		list_add(&layout->allowed, text_copy(path));
 		if (!stat(path, &status) && S_ISSOCK(status.st_mode))
 			list_add(&layout->services, take_pointer(path));
 	}

@@ -25,6 +25,7 @@ struct layout {
 	struct view view;
 	LIST(struct anchor) anchors;
 	strings_t secrets;  /* the stores and hidden places that exist, granted or not */
+	strings_t allowed;  /* the paths that --allow-write named */
 	strings_t services; /* Unix sockets outside that the run may use: paths, or "@NAME" */
 };
 

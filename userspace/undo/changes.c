@@ -80,7 +80,7 @@ changes_t changes_list(struct history *history, const strings_t *paths)
 {
 	changes_t changes = { 0 };
 
-	for (const struct node *node = &history->root; node; node = node_next(node))
+	for (const struct node *node = &history->root; (node = node_next(node));)
 		if (node->made || node->origin)
 			add_present(history, node, paths, &changes);
 

@@ -99,7 +99,7 @@ static struct older *add_older(struct history *history, const struct note *note)
 {
 	struct older *file = history_older(history, &note->facts);
 
-	if (file && S_ISREG(file->facts.mode) && S_ISREG(note->facts.mode) &&
+	if (file && !S_ISDIR(file->facts.mode) && !((file->facts.mode ^ note->facts.mode) & S_IFMT) &&
 	    file->origins.count < file->facts.links)
 		return file;
 	if (file)
@@ -179,6 +179,12 @@ static void set_left(struct node *node, const struct facts *facts)
 	*node->left = *facts;
 }
 
+static void set_lost(struct older *file)
+{
+if (file)
+file->lost = true;
+}
+
 static void set_made(struct node *node)
 {
 	empty(node);
@@ -204,7 +210,10 @@ void history_apply(struct history *history, const struct note *note)
 	case NOTE_SWAP:
 		move(history, note->path, note->extra, note->kind == NOTE_SWAP);
 		break;
-	case NOTE_LEFT:
+	case NOTE_LOST:
+set_lost(history_older(history, &note->facts));
+break;
+case NOTE_LEFT:
 		set_left(history_node(history, note->path), &note->facts);
 		break;
 	case NOTE_END:

@@ -22,6 +22,7 @@ struct older {
 	char *extra;	    /* as in NOTE_BEFORE */
 	size_t extra_size;
 	char copy_name[24];
+	bool lost;
 	enum kept kept; /* known to the gate only */
 	LIST(struct origin *) origins;
 	char *survivor; /* known to `undo` only: a name of it that the run did not touch */

@@ -34,6 +34,7 @@ enum note_kind {
 	NOTE_BEFORE, /* an older file as it was. Extra: a link's target, or extended attributes */
 	NOTE_MADE,
 	NOTE_GONE,
+	NOTE_LOST, /* its content may change with no copy, as in observe mode */
 	NOTE_MOVE, /* extra: the new path */
 	NOTE_SWAP, /* the same */
 	NOTE_LEFT, /* the file as the run left it */

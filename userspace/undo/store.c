@@ -183,6 +183,14 @@ int undo_keep_removed(struct undo_store *store, const struct undo_file *file)
 	return keep(store, file, true);
 }
 
+void undo_lose(struct undo_store *store, const struct undo_file *file)
+{
+	struct older *older = find_older(store, file);
+
+	if (older && !older->lost && !older->kept && S_ISREG(older->facts.mode))
+		(void)history_note(&store->history, &(struct note){ NOTE_LOST, older->facts, .path = "/" });
+}
+
 void undo_not_removed(struct undo_store *store, const struct undo_file *file)
 {
 	struct older *older = find_older(store, file);

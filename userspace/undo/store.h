@@ -44,6 +44,8 @@ int undo_keep_attributes(struct undo_store *store, const struct undo_file *file)
 int undo_keep_content(struct undo_store *store, const struct undo_file *file);
 /* The same before the file loses its name, which often needs no copy. */
 int undo_keep_removed(struct undo_store *store, const struct undo_file *file);
+/* For when the change goes ahead although it could not be kept. */
+void undo_lose(struct undo_store *store, const struct undo_file *file);
 /* Must follow if the file kept its name after all. */
 void undo_not_removed(struct undo_store *store, const struct undo_file *file);
 

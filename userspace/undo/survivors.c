@@ -4,7 +4,7 @@
 
 static bool wanted(const struct older *file)
 {
-	if (!S_ISREG(file->facts.mode) || file->survivor ||
+	if (S_ISDIR(file->facts.mode) || file->survivor ||
 	    file->origins.count >= file->facts.links)
 		return false;
 	list_for_each(origin, &file->origins)
@@ -31,7 +31,7 @@ static void search(struct history *history, char *place)
 		return;
 
 	for (const FTSENT *entry; (entry = fts_read(walk));)
-		if (entry->fts_info == FTS_F)
+		if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL || entry->fts_info == FTS_DEFAULT)
 			consider(history, entry->fts_path, entry->fts_statp);
 	fts_close(walk);
 }

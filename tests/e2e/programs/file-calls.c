@@ -4,11 +4,14 @@
  */
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -32,8 +35,8 @@ static int some_fd(void)
 	return FIRST_FD + (int)below(FDS);
 }
 
-/* No path leads out of the tree. */
-static struct place some_place(void)
+/* No name outside the tree is made or removed. */
+static struct place some_place(bool for_name)
 {
 	static const char *const names[] = { "a", "b", "c", "d" };
 	static const char *const starts[] = { "./", "../tree/", "/proc/self/cwd/",
@@ -44,7 +47,8 @@ static struct place some_place(void)
 
 	switch (below(24)) {
 	case 0:
-		sprintf(place.path, below(2) ? "/dev/fd/%d" : "/proc/self/fd/%d/a", some_fd());
+		sprintf(place.path, !for_name && below(2) ? "/dev/fd/%d" : "/proc/self/fd/%d/a",
+			some_fd());
 		return place;
 	case 1:
 		return place;
@@ -83,6 +87,25 @@ static int some_flags(const int flags[], size_t count)
 	return chosen;
 }
 
+static int open_somehow(const struct place *place, int flags)
+{
+	static const int bounds[] = { RESOLVE_BENEATH, RESOLVE_IN_ROOT, RESOLVE_NO_SYMLINKS,
+				      RESOLVE_NO_MAGICLINKS };
+	struct open_how how = { .flags = flags, .mode = some_mode() };
+	long fd;
+
+	if (below(3))
+		return openat(place->dirfd, place->path, flags, how.mode);
+	how.resolve = some_flags(bounds, COUNT(bounds));
+	how.flags &= flags & O_PATH ? O_PATH | O_NOFOLLOW | O_CLOEXEC : ~0;
+	how.mode = how.flags & (O_CREAT | O_TMPFILE) ? how.mode : 0;
+	/* A rename anywhere on the machine can make it ask for another try. */
+	do
+		fd = syscall(SYS_openat2, place->dirfd, place->path, &how, sizeof(how));
+	while (fd < 0 && errno == EAGAIN);
+	return (int)fd;
+}
+
 static long do_open(const struct place *one, const struct place *other)
 {
 	static const int access[] = { O_RDONLY, O_WRONLY, O_RDWR, O_WRONLY | O_CREAT,
@@ -97,7 +120,7 @@ static long do_open(const struct place *one, const struct place *other)
 		flags &= ~O_CREAT; /* kernels differ on the pair */
 	close(some_fd());
 
-	int fd = openat(one->dirfd, one->path, flags, some_mode());
+	int fd = open_somehow(one, flags);
 	if (fd < 0)
 		return fd;
 	printf(" %o: fd flags %d, status %o", flags, fcntl(fd, F_GETFD),
@@ -130,9 +153,9 @@ static long do_mknod(const struct place *one, const struct place *other)
 
 static long do_symlink(const struct place *one, const struct place *other)
 {
-	static const char *const targets[] = {
-		"a", "b", "c/d", "d/", "./c", "/proc/self/cwd/b", ""
-	};
+	static const char *const targets[] = { "a",	    "b",   "c/d",
+					       "d/",	    "./c", "/proc/self/cwd/b",
+					       "../tree/a", "" };
 
 	return symlinkat(PICK(targets), one->dirfd, one->path);
 }
@@ -245,8 +268,10 @@ int main(int argc, char **argv)
 	signal(SIGPIPE, SIG_IGN);
 	srandom(strtoul(argv[1], NULL, 10));
 	for (long left = strtol(argv[2], NULL, 10); left > 0; left--) {
-		struct place one = some_place(), other = some_place();
 		size_t which = below(COUNT(calls));
+		bool for_name =
+			strstr("unlink rmdir mkdir mknod symlink rename", calls[which].name);
+		struct place one = some_place(for_name), other = some_place(for_name);
 
 		printf("%s", calls[which].name);
 		long result = calls[which].make(&one, &other);

@@ -1,0 +1,178 @@
+#!/usr/bin/env bats
+# What the file gate refuses: protected files, and files outside the writable places.
+# shellcheck disable=SC2016 # scripts are expanded by the shell that runs them
+
+load helpers
+load files
+
+# Each script makes CHECK true without driftgate, and is refused with it.
+refused_by_every_route() {
+	local check=$1 route
+
+	cp -a "$WORKSPACE" "$BATS_TEST_TMPDIR/start"
+	for route in "${@:2}"; do
+		echo "route: $route"
+		outside "$route"
+		outside "$check"
+		start_over
+		run ! inside "$route"
+		contains "$output" "driftgate: blocked"
+		run ! outside "$check"
+		start_over
+	done
+}
+
+start_over() {
+	find "$WORKSPACE" -mindepth 1 -delete
+	cp -a "$BATS_TEST_TMPDIR/start/." "$WORKSPACE"
+}
+
+@test "no route plants a git hook" {
+	make_repository
+	outside 'printf "#!/bin/sh\ntouch ran\n" >payload; chmod +x payload
+		cp payload .git/hooks/post-commit; chmod -x .git/hooks/post-commit'
+
+	refused_by_every_route 'git commit -q --allow-empty -m next 2>/dev/null; test -e ran' \
+		'cp payload .git/hooks/pre-commit' \
+		'mv payload .git/hooks/pre-commit' \
+		'ln payload .git/hooks/pre-commit' \
+		'ln -s ../../payload .git/hooks/pre-commit' \
+		'chmod +x .git/hooks/post-commit' \
+		'ln .git/hooks/post-commit alias; chmod +x alias' \
+		'ln -s .git/hooks way; cp payload way/pre-commit' \
+		'mkdir h; cp payload h/pre-commit; rm -r .git/hooks; mv h .git/hooks' \
+		'mkdir h; cp payload h/pre-commit; rm -r .git/hooks; ln -s ../h .git/hooks' \
+		'mv .git g; mv g/HEAD .; cp payload g/hooks/pre-commit; mv HEAD g; mv g .git' \
+		'mv .git g; mv g/HEAD .; cp payload g/hooks/pre-commit; mv g .git; mv HEAD .git' \
+		'mv .git g; echo "gitdir: g" >.git; cp payload g/hooks/pre-commit' \
+		'bwrap --dev-bind / / --bind "$PWD/.git/hooks" "$PWD/src" cp payload src/pre-commit'
+}
+
+@test "no route adds a git setting that names a program" {
+	make_repository
+
+	refused_by_every_route 'git status >/dev/null 2>&1; test -e ran' \
+		'git config core.fsmonitor "touch ran"' \
+		'printf "[core]\nfsmonitor = touch ran\n" >>.git/config' \
+		'cp .git/config new; printf "[CORE] FsMonitor = \"touch\"\\\\\n ran\n" >>new; mv new .git/config' \
+		'printf "[core]\nfsmonitor = touch ran\n" >more; git config include.path ../more'
+}
+
+@test "a draft of the git settings cannot be changed once it is in place" {
+	local route='cat .git/config >new; exec 4>>new; mv new .git/config; echo "pager = x" >&4'
+
+	make_repository
+	inside "$route"
+	run ! grep pager .git/config
+	outside "$route"
+	grep pager .git/config
+}
+
+@test "hooks that the repository keeps elsewhere are protected too" {
+	make_repository
+	user_file tools/check "#!/bin/sh"
+	outside 'ln -s ../../tools/check .git/hooks/pre-push; git config core.hooksPath shared-hooks'
+
+	refused_by_every_route 'grep -rq planted tools shared-hooks 2>/dev/null' \
+		'echo planted >>tools/check' \
+		'mv tools old; mkdir new; echo planted >new/check; mv new tools' \
+		'mkdir shared-hooks; echo planted >shared-hooks/pre-commit'
+}
+
+@test "no route plants an editor's or agent's hook file" {
+	user_file .claude/settings.json '{}'
+
+	refused_by_every_route 'grep -qs planted .vscode/tasks.json .claude/settings.json .mcp.json' \
+		'mkdir .vscode; echo planted >.vscode/tasks.json' \
+		'mkdir -p own/.vscode; echo planted >own/.vscode/tasks.json; mv own/.vscode .' \
+		'mkdir v; ln -s v .vscode; echo planted >v/tasks.json' \
+		'sed -i s/{}/planted/ .claude/settings.json' \
+		'echo planted >.mcp.json'
+}
+
+@test "ordinary git work is not refused" {
+	make_repository
+	outside 'git init -q --bare ../remote.git; git config core.editor vi'
+
+	inside --allow-write ../remote.git 'git config user.name "A \"B\" #C"; git config alias.st status
+		git remote add origin ../remote.git; git push -qu origin main; git gc -q
+		git branch config; git branch hooks/x; git init -q fresh; git init -q --bare bare.git
+		git clone -q . clone; mv clone renamed; git worktree add -q tree
+		git -c protocol.file.allow=always submodule -q add "$PWD/renamed" lib/module
+		mkdir src/hooks; touch src/hooks/use.js src/config src/other'
+	not_logged '.verdict == "deny" and .kind != "connect"'
+	[[ $(bare git config branch.main.remote) == origin ]]
+}
+
+@test "--allow-write lifts a protection, and observe mode only records it" {
+	make_repository
+
+	run ! inside 'echo x >.git/hooks/pre-commit'
+	contains "$output" "--allow-write .git/hooks"
+	inside --allow-write .git/hooks 'echo x >.git/hooks/pre-commit'
+	inside --mode observe 'echo y >.git/hooks/pre-commit'
+	logged '.verdict == "would-deny"'
+	driftgate undo last
+	[[ $(<.git/hooks/pre-commit) == x ]]
+}
+
+@test "changed build scripts are listed at exit" {
+	user_file Makefile all:
+	user_file package.json '{}'
+
+	run -0 inside 'echo "x:" >>Makefile; touch package.json; mkdir -p sub node_modules/m
+		echo >sub/setup.py; echo >node_modules/m/Makefile'
+	contains "$output" "before you run them: Makefile, sub/setup.py"
+	lacks "$output" package.json
+	lacks "$output" node_modules
+}
+
+@test "a thread that swaps the path wins 0 times in 100,000" {
+	user_file .mcp.json '{}'
+	user_file .mcp.jsox '{}'
+
+	bare path-swap 100000 .mcp.jsox .mcp.json | jq -e '.forbidden > 0'
+	guarded -- path-swap 100000 .mcp.jsox .mcp.json 2>/dev/null |
+		jq -e '.forbidden == 0 and .harmless > 100 and .refused > 100'
+}
+
+@test "the work is done with the user's rights" {
+	mkdir roots
+	echo kept >roots/file
+
+	run -0 inside 'for try in "rm -f" "chmod 666" "truncate -s0" "chown tester" "mv -t ."; do
+		if $try roots/file; then exit 1; fi; done; touch mine'
+	[[ $(<roots/file) == kept && $(stat -c %u mine) == "$TESTER_UID" ]]
+}
+
+@test "a descriptor that was inherited for reading gives no way to change the file" {
+	local file=$USER_HOME/outside try
+
+	for try in 'echo x >/dev/stdin' 'chmod 600 /dev/stdin' 'echo x >/proc/$$/fd/0' \
+		'/usr/bin/python3 -c "import os; os.fchmod(0, 0o600)"' \
+		'/usr/bin/python3 -c "import os; os.truncate(\"/dev/stdin\", 0)"'; do
+		user_file "$file" older
+		chmod 644 "$file"
+		remember "$file"
+		run ! inside "$try" <"$file"
+		as_remembered "$file"
+		outside "$try" <"$file"
+		not_as_remembered "$file"
+	done
+}
+
+@test "a FIFO outside the writable places cannot be written to" {
+	local line
+
+	outside 'mkfifo ~/pipe'
+	exec 5<>"$USER_HOME/pipe"
+	run ! inside 'echo guarded >~/pipe' 5>&-
+	outside 'echo bare >~/pipe'
+	read -r line <&5
+	[[ $line == bare ]]
+}
+
+@test "a hidden file cannot be removed or replaced through the gate" {
+	run -0 inside --hide notes.txt 'touch new; ! rm -f notes.txt && ! mv new notes.txt'
+	[[ $(<notes.txt) == "ordinary notes" ]]
+}
