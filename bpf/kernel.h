@@ -148,8 +148,9 @@ struct pt_regs {
 
 static inline __u32 inode_change_time(const struct inode *inode)
 {
+	/* Since 6.13 the top bit says that someone has called stat. */
 	if (bpf_core_field_exists(inode->i_ctime_nsec))
-		return BPF_CORE_READ(inode, i_ctime_nsec);
+		return BPF_CORE_READ(inode, i_ctime_nsec) & ~(1U << 31);
 	if (bpf_core_field_exists(((struct inode___6_6 *)inode)->__i_ctime))
 		return BPF_CORE_READ((struct inode___6_6 *)inode, __i_ctime.tv_nsec);
 	return BPF_CORE_READ((struct inode___6_1 *)inode, i_ctime.tv_nsec);
