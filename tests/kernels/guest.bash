@@ -113,8 +113,12 @@ run_case() {
 		echo "ok ${name//_/ }"
 	else
 		echo "not ok ${name//_/ }"
-		sed 's/^/# /' /run/output
+		tail -n 40 /run/output | sed 's/^/# /'
 	fi
+}
+
+a_run_starts() {
+	guarded -- true
 }
 
 for file in /tests/choice /tests/cases/*.bash; do
@@ -126,6 +130,12 @@ start_hosts || exit
 if [[ $COMMAND ]]; then
 	scene_up
 	eval "$COMMAND"
+	exit
+fi
+# If the verifier refuses a program, the end of its log says why, and no case could pass.
+run_case a_run_starts | tee /run/verdict
+if ! grep -q ^ok /run/verdict; then
+	echo "guest: finished"
 	exit
 fi
 for function in $(compgen -A function case_); do
