@@ -72,7 +72,8 @@ link_commands() {
 		echo "address add 192.0.2.$host/24 dev $1"
 		echo "address add 2001:db8::$host/64 dev $1 nodad"
 	done
-	echo "link set $1 addrgenmode none"
+	# Both ends have one hardware address, so that no first packet waits for its neighbour.
+	echo "link set $1 address 02:00:00:00:00:01 arp off addrgenmode none"
 	echo "link set $1 up"
 	echo "link set lo up"
 }

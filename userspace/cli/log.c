@@ -91,7 +91,8 @@ static bool folds(struct story *story, const struct stored_entry *entry, bool ch
 {
 	bool stands_out = story->all || changes_state || is_refused(entry);
 
-	if (!stands_out && is_noise(entry))
+	/* Every run begins by reading its own program, which is no news. */
+	if (is_noise(entry) && !story->all && (!stands_out || !story->state))
 		return true;
 	if (stands_out || !is_routine(entry) || !is(story->stretch_kind, entry->kind)) {
 		end_stretch(story);

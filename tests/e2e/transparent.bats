@@ -1,0 +1,96 @@
+#!/usr/bin/env bats
+# A guarded command keeps its streams, terminal, signals and exit status.
+# shellcheck disable=SC2016 # the guarded shells expand their own variables
+
+load helpers
+
+# on_terminal [AWAITED TYPED]... -- COMMAND...
+on_terminal() {
+	as_root /usr/bin/python3 -B "$HOSTS/terminal.py" "$@"
+}
+
+setup() {
+	scene_up
+	DRIFTGATE_RUN=(driftgate run --state-dir "$STATE" --user "$TESTER" --)
+}
+
+@test "the exit status is the command's" {
+	run -0 guarded -- true
+	run -42 guarded -- sh -c 'exit 42'
+	run -126 guarded -- ./notes.txt
+	run -127 guarded -- no-such-command
+	contains "$output" no-such-command
+}
+
+@test "a command that a signal kills is seen to die of it" {
+	run -0 as_root /usr/bin/python3 -c 'import subprocess, sys
+print(subprocess.run(sys.argv[1:]).returncode)' "${DRIFTGATE_RUN[@]}" sh -c 'kill -USR1 $$'
+	[[ ${lines[-1]} == "-$(kill -l USR1)" ]]
+}
+
+@test "the streams carry the command's bytes, and standard output nothing else" {
+	head -c 1000000 /dev/urandom >"$BATS_TEST_TMPDIR/in"
+	guarded -- sh -c 'cat; echo complaint >&2' <"$BATS_TEST_TMPDIR/in" \
+		>"$BATS_TEST_TMPDIR/out" 2>"$BATS_TEST_TMPDIR/errors"
+	cmp "$BATS_TEST_TMPDIR"/{in,out}
+	grep -qx complaint "$BATS_TEST_TMPDIR/errors"
+}
+
+@test "arguments, folder, user, umask and limits are as without driftgate" {
+	local probe=(bash -c 'printf "[%s]" "$@"; pwd; id; umask; ulimit -n; grep -E "^Sig(Blk|Ign)" /proc/self/status'
+		- "two words" "" --help)
+
+	umask 027
+	ulimit -Sn 500
+	[[ $(guarded -- "${probe[@]}") == "$(bare "${probe[@]}")" ]]
+}
+
+@test "signals sent to driftgate reach the command" {
+	local signal status
+
+	for signal in TERM HUP USR1; do
+		rm -f ready
+		background guarded -- bash -c "trap 'exit 9' $signal; : >ready; sleep 20 & wait"
+		eventually test -e ready
+		kill -s "$signal" $!
+		status=0
+		wait $! || status=$?
+		((status == 9))
+	done
+}
+
+@test "a closed pipe ends the command as usual" {
+	guarded -- yes | head -n 1
+	((PIPESTATUS[0] == 128 + $(kill -l PIPE)))
+}
+
+@test "the terminal is the command's" {
+	run -0 on_terminal "name?" $'ann\n' -- "${DRIFTGATE_RUN[@]}" sh -c \
+		'test -t 0 && test -t 1 && stty size && echo name? && read -r name </dev/tty && echo "hi $name"'
+	contains "$output" "31 97"
+	contains "$output" "hi ann"
+}
+
+@test "Ctrl-C reaches the command once, and the run goes on if it does" {
+	run -0 on_terminal ready $'\x03' interrupted $'\n' -- "${DRIFTGATE_RUN[@]}" /usr/bin/python3 -c '
+import signal, time
+count = []
+signal.signal(signal.SIGINT, lambda *_: (count.append(1), print("interrupted")))
+print("ready")
+input()
+time.sleep(0.3)
+print("count", len(count))'
+	contains "$output" "count 1"
+}
+
+@test "Ctrl-C ends a command that does not catch it" {
+	run -130 on_terminal ready $'\x03' -- "${DRIFTGATE_RUN[@]}" sh -c 'echo ready; exec sleep 20'
+	[[ $(driftgate runs --json | jq .signal) == "$(kill -l INT)" ]]
+}
+
+@test "Ctrl-Z and fg work from a shell" {
+	user_file job.sh 'echo ready' 'read -r line' 'echo "got $line"' 'exit 5'
+	ENVIRONMENT+=("PS1=prompt> " TERM=dumb HISTFILE=)
+	run -5 on_terminal "prompt> " "${DRIFTGATE_RUN[*]} sh job.sh"$'\n' ready $'\x1a' \
+		Stopped $'fg\n' job.sh $'word\n' "got word" '' "prompt> " $'exit\n' -- bash --norc -i
+}
