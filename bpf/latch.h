@@ -88,6 +88,8 @@ static __always_inline void class_and_report(struct run *run, const struct file 
 
 	struct classing classing = { .automaton = automaton, .state = automaton->start };
 
+	/* The verifier would follow a sum that it knows through every round of the loop. */
+	bpf_probe_read_kernel(&classing.length, sizeof(classing.length), &(__u64){ 0 });
 	walk_start(&classing.walk, run, file);
 	bpf_loop(WALK_DEPTH_MAX, class_step, &classing, 0);
 	if (!classing.walk.finished)

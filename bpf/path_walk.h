@@ -19,7 +19,7 @@ struct walk {
 	__u64 cgroup;
 	struct dentry *dentry;
 	struct mount *mount;
-	bool finished;
+	__u32 finished; /* a bool would be returned unchecked, and a callback must give 0 or 1 */
 };
 
 static __always_inline void walk_start(struct walk *walk, const struct run *run,
@@ -127,7 +127,7 @@ static long class_step(__u32 index, struct classing *classing)
 		classing->state = automaton_step(automaton, state, '/');
 		classing->length += length + 1;
 	}
-	return classing->walk.finished;
+	return classing->walk.finished != 0;
 }
 
 struct writing {
@@ -169,7 +169,7 @@ static __always_inline long write_step(struct writing *writing, const __u32 size
 	if (name && !(path_prepend(writing->event, name, length, size) &&
 		      path_prepend(writing->event, &slash, 1, size)))
 		return 1;
-	return writing->walk.finished;
+	return writing->walk.finished != 0;
 }
 
 static long write_short_step(__u32 index, struct writing *writing)

@@ -26,10 +26,11 @@ static __always_inline void report_exec(struct run *run, struct task_struct *tas
 					struct linux_binprm *program, const __u32 size)
 {
 	struct exec_event *event = event_begin(run, EVENT_EXEC, sizeof(*event) + size, task->tgid);
-	__u64 length = task->mm->arg_end - task->mm->arg_start;
 
 	if (!event)
 		return;
+
+	__u64 length = task->mm->arg_end - task->mm->arg_start;
 	if (length > size)
 		length = size;
 	event->length = length;
