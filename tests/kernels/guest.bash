@@ -105,7 +105,7 @@ run_case() {
 	# Not as the condition of an `if`, which would switch `set -e` off.
 	(
 		set -eE
-		trap 'echo "failed at line $LINENO: $BASH_COMMAND"' ERR
+		trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
 		"$1"
 	) >/run/output 2>&1
 	# shellcheck disable=SC2181
