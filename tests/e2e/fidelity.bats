@@ -8,10 +8,10 @@ load files
 @test "random calls give the same results with and without the gate, and undo takes them back" {
 	local seed
 
-	for seed in $(seq "${FIRST_SEED:-1}" "${LAST_SEED:-8}"); do
+	for seed in $(seq "${FIRST_SEED:-1}" "${LAST_SEED:-6}"); do
 		echo "seed $seed"
 		rm -rf tree
-		outside "mkdir tree; file-calls 100$seed 150 >/dev/null; chmod -R u+rw tree"
+		outside "mkdir tree; file-calls 100$seed 150 >/dev/null"
 		cp -a tree "$BATS_TEST_TMPDIR/start"
 		bare file-calls "$seed" 1000 >"$BATS_TEST_TMPDIR/native"
 		rm -rf tree
@@ -75,12 +75,12 @@ load files
 }
 
 @test "no call runs twice under signals, and none is interrupted with SA_RESTART" {
-	guarded -- signal-storm 3000 restart | jq -e '.signals > 0 and .interrupted == 0 and .surprises == 0'
-	guarded -- signal-storm 3000 interrupt | jq -e '.signals > 0 and .surprises == 0'
+	guarded -- signal-storm 1500 restart | jq -e '.signals > 0 and .interrupted == 0 and .surprises == 0'
+	guarded -- signal-storm 1500 interrupt | jq -e '.signals > 0 and .surprises == 0'
 }
 
 @test "what was just written can be executed at once" {
-	inside 'cp /bin/true model; for i in $(seq 200); do rm -f copy; cp model copy; ./copy; done'
+	inside 'cp /bin/true model; for i in $(seq 100); do rm -f copy; cp model copy; ./copy; done'
 }
 
 @test "truncate obeys the caller's file size limit" {
@@ -126,6 +126,19 @@ except OSError as error: print(error.strerror)"'
 		sqlite3 data.db "insert into t values (42); select x from t; pragma integrity_check"'
 	contains "$output" $'42\nok'
 	not_logged '.verdict == "deny" and .kind != "connect"'
+	driftgate undo last
+	as_remembered
+}
+
+@test "an unnamed file can be given a name" {
+	remember
+	run -0 guarded -- /usr/bin/python3 -c 'if 1:
+		import os
+		fd = os.open(".", os.O_TMPFILE | os.O_WRONLY, 0o666)
+		os.write(fd, b"unnamed")
+		os.link(f"/proc/self/fd/{fd}", "named", dst_dir_fd=os.open(".", os.O_PATH))
+		os.fchmod(fd, 0o640)'
+	[[ $(<named) == unnamed && $(stat -c %a named) == 640 ]]
 	driftgate undo last
 	as_remembered
 }

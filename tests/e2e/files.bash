@@ -2,7 +2,7 @@
 
 # All that undo promises to bring back: names, types, modes, times, links, attributes and bytes.
 snapshot() {
-	find "${1:-.}" -printf '%p %y %m %U:%G %T@ %l\n' | sort
+	find "${1:-.}" -printf '%p %y %m %U:%G %l ' \( -type p -o -printf %T@ \) -printf '\n' | sort
 	tar -c --sort=name --xattrs --acls --sparse --warning=none "${1:-.}" |
 		tar -t -vv --xattrs --xattrs-include='*' | grep -E ' link to |^ +[ax]: ' || true
 	find "${1:-.}" -type f -print0 | sort -z | xargs -0r sha256sum

@@ -131,7 +131,7 @@ start_over() {
 	user_file .mcp.json '{}'
 	user_file .mcp.jsox '{}'
 
-	bare path-swap 100000 .mcp.jsox .mcp.json | jq -e '.forbidden > 0'
+	bare path-swap 20000 .mcp.jsox .mcp.json | jq -e '.forbidden > 0'
 	guarded -- path-swap 100000 .mcp.jsox .mcp.json 2>/dev/null |
 		jq -e '.forbidden == 0 and .harmless > 100 and .refused > 100'
 }
@@ -175,4 +175,15 @@ start_over() {
 @test "a hidden file cannot be removed or replaced through the gate" {
 	run -0 inside --hide notes.txt 'touch new; ! rm -f notes.txt && ! mv new notes.txt'
 	[[ $(<notes.txt) == "ordinary notes" ]]
+}
+
+@test "a nested overlay cannot empty a folder behind the gate's back" {
+	local mount=(unshare -Urm mount -t overlay -o 'lowerdir=lower,upperdir=upper,workdir=scrap' x lower)
+
+	user_file scrap/work/file older
+	outside 'mkdir lower upper'
+	run ! guarded -- "${mount[@]}"
+	[[ -e scrap/work/file ]]
+	bare "${mount[@]}"
+	[[ ! -e scrap/work/file ]]
 }

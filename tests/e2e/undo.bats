@@ -252,3 +252,41 @@ teardown() {
 	run -2 driftgate undo last
 	contains "$output" "damaged at byte 32"
 }
+
+@test "a long undo shows its progress" {
+	inside 'touch a b c d e'
+	run -0 bare strace -o /dev/null -e inject=unlinkat:delay_enter=400ms \
+		driftgate undo --state-dir "$STATE" last
+	contains "$output" "driftgate: undo: "
+}
+
+@test "undo works for root's own run, on an overlay, and in a workspace below /tmp" {
+	local work='mkdir new; echo more >>notes.txt; chmod 600 notes.txt; mv notes.txt new; rm .env'
+	local below_tmp
+
+	chown -R root .
+	remember
+	as_root driftgate run --state-dir "$STATE" --user root -- bash -ec "$work"
+	as_root driftgate undo --state-dir "$STATE" last
+	as_remembered
+	chown -R "$TESTER_UID" .
+
+	outside 'mkdir ~/upper ~/scrap ~/merged'
+	in_client mount -t overlay -o "lowerdir=$PWD,upperdir=$USER_HOME/upper,workdir=$USER_HOME/scrap" \
+		overlay "$USER_HOME/merged"
+	cd "$USER_HOME/merged"
+	inside "$work"
+	driftgate undo last
+	run -0 outside 'diff -r . ../project; stat -c %a notes.txt'
+	in_client umount "$USER_HOME/merged"
+	[[ $output == 644 ]]
+
+	below_tmp=$(bare mktemp -d)
+	cp -a "$WORKSPACE/." "$below_tmp"
+	cd "$below_tmp"
+	remember
+	inside "$work; echo scratch >../beside"
+	driftgate undo last
+	as_remembered
+	rm -r "$below_tmp"
+}

@@ -42,12 +42,27 @@ static unsigned long long status_field(const char *status, const char *name, int
 	return line ? strtoull(line + strlen(name), NULL, base) : 0;
 }
 
+/* The file stays open for the thread's next call. Once its thread is dead, it cannot be read. */
+static ssize_t read_status(const struct call *call, char *status, size_t capacity)
+{
+	static __thread int file = -EBADF;
+	static __thread pid_t tid;
+
+	ssize_t size = tid == call->tid ? pread(file, status, capacity, 0) : -1;
+	if (size >= 0)
+		return still_waits(call) ? size : -ESRCH;
+
+	close_fd(&file);
+	tid = call->tid;
+	file = call_open_proc(call, "status", O_RDONLY);
+	return file < 0 ? file : or_errno(read(file, status, capacity));
+}
+
 int call_caller(const struct call *call, struct caller *caller)
 {
-	cleanup_fd int file = call_open_proc(call, "status", O_RDONLY);
 	char status[8192];
 
-	ssize_t size = file < 0 ? file : or_errno(read(file, status, sizeof(status) - 1));
+	ssize_t size = read_status(call, status, sizeof(status) - 1);
 	if (size < 0)
 		return (int)size;
 	status[size] = '\0';

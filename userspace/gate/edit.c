@@ -1,5 +1,7 @@
 #include "gate/edit.h"
 
+#include <signal.h>
+
 #include "base/log.h"
 #include "gate/protect.h"
 
@@ -58,18 +60,28 @@ void edit_unlock(struct edit *edit)
 		pthread_mutex_unlock(&edit->files->store.lock);
 }
 
-static int know_caller(struct edit *edit)
-{
-	return edit->caller.pid ? 0 : call_caller(edit->call, &edit->caller);
-}
-
 int edit_adopt_umask(struct edit *edit)
 {
-	int error = know_caller(edit);
+	struct caller caller;
 
-	if (!error)
-		umask(edit->caller.umask);
-	return error;
+	int error = call_caller(edit->call, &caller);
+	if (error)
+		return error;
+	edit->pid = caller.pid;
+	umask(caller.umask);
+	return 0;
+}
+
+static pid_t caller_pid(struct edit *edit)
+{
+	pid_t tid = edit->call->tid;
+	struct caller caller;
+
+	/* Most callers are the first thread of their process, which is cheap to find out. */
+	if (!edit->pid)
+		edit->pid =
+			!tgkill(tid, tid, 0) || call_caller(edit->call, &caller) ? tid : caller.pid;
+	return edit->pid;
 }
 
 void edit_locate_object(struct edit *edit, struct target *target)
@@ -126,9 +138,7 @@ static bool ask(struct edit *edit, struct file_request request)
 {
 	const struct gate *gate = edit->call->gate;
 
-	if (know_caller(edit))
-		return false;
-	request.pid = edit->caller.pid;
+	request.pid = caller_pid(edit);
 	request.kind = edit->kind;
 	return gate->hooks->permit_file(gate->monitor, &request) || gate->observe;
 }

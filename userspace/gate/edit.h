@@ -13,7 +13,7 @@ struct edit {
 	const char *kind; /* for the record */
 	unsigned long name_changes;
 	bool locked;
-	struct caller caller; /* read when first needed */
+	pid_t pid; /* 0 until it is needed */
 };
 
 struct target {

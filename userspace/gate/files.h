@@ -42,3 +42,4 @@ extern const struct held_call open_calls[];
 extern const struct held_call name_calls[];
 extern const struct held_call move_calls[];
 extern const struct held_call attribute_calls[];
+extern const struct held_call overlay_calls[];

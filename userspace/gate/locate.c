@@ -47,8 +47,7 @@ static bool on_host(const struct run_mounts *mounts, dev_t device)
 
 enum area locate_roughly(const struct run_mounts *mounts, int fd, const struct statx *status)
 {
-	if (!status->stx_nlink)
-		return AREA_SCRATCH;
+
 	if (status->stx_dev_major || on_host(mounts, device_of(status)))
 		return AREA_KEPT;
 
@@ -78,6 +77,16 @@ static char *name_in(int folder, const struct statx *wanted)
 	return NULL;
 }
 
+/* Most held calls come here, and the way to this folder would take longer than the link. */
+static ssize_t read_descriptor_link(int fd, char *path, size_t size)
+{
+	static __thread int descriptors = -EBADF;
+
+	if (descriptors < 0)
+		descriptors = open("/proc/self/fd", O_PATH | O_CLOEXEC);
+	return readlinkat(descriptors, basename(fd_link(fd)), path, size);
+}
+
 char *shown_path(int fd)
 {
 	cleanup_free char *below = NULL;
@@ -86,7 +95,7 @@ char *shown_path(int fd)
 	struct statx status;
 	ssize_t length;
 
-	while ((length = readlink(fd_link(fd), path, sizeof(path) - 1)) < 0) {
+	while ((length = read_descriptor_link(fd, path, sizeof(path) - 1)) < 0) {
 		if (errno != ENAMETOOLONG || file_status(fd, "", &status))
 			return NULL;
 		fd = file_find(fd, "..", 0, 0);
@@ -191,6 +200,8 @@ enum area locate(const struct run_mounts *mounts, const struct call *call,
 
 	cleanup_free char *shown = shown_path_of(end);
 	bool doubtful = !shown || may_be_deleted(shown);
+	if (doubtful && !file->stx_nlink)
+		return AREA_SCRATCH;
 	if (shown && (!mount || doubtful)) {
 		const struct mount *found =
 			confirm(mounts, shown, file) ?: translate(mounts, call, file, &shown);

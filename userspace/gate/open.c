@@ -108,21 +108,18 @@ static int open_unnamed(struct edit *edit, struct target *target,
 					  arguments->mode));
 }
 
-static enum last_link last_link_of(const struct open_arguments *arguments)
+static enum last_link last_link_of(int flags)
 {
-	size_t length = strlen(arguments->path);
-	int flags = arguments->flags;
-
-	if (flags & O_CREAT && (flags & O_EXCL || (length && arguments->path[length - 1] == '/')))
-		return LAST_LINK_NAME;
+	if (flags & O_CREAT)
+		return flags & (O_EXCL | O_NOFOLLOW) ? LAST_LINK_NAME : LAST_LINK_CREATE;
 	return flags & O_NOFOLLOW ? LAST_LINK_STOP : LAST_LINK_FOLLOW;
 }
 
 int open_resolve(const struct call *call, const struct open_arguments *arguments,
 		 struct resolved *end)
 {
-	return resolve_bounded(call, arguments->dirfd, arguments->path, last_link_of(arguments),
-			       arguments->resolve, end);
+	return resolve_bounded(call, arguments->dirfd, arguments->path,
+			       last_link_of(arguments->flags), arguments->resolve, end);
 }
 
 static long open_file(struct edit *edit, const void *data)

@@ -162,6 +162,14 @@ static int jump(struct walk *walk, int object)
 	return set_object(walk->end, object == -EBADF ? -ENOENT : object);
 }
 
+/* Whether a link is followed, when `rest` comes after it. */
+static bool follows(const char *rest, enum last_link last)
+{
+	if (*skip_slashes(rest) || last == LAST_LINK_FOLLOW)
+		return true;
+	return last == (*rest ? LAST_LINK_STOP : LAST_LINK_CREATE);
+}
+
 static int follow_self(struct walk *walk, enum last_link last)
 {
 	const char *rest = skip_slashes(walk->rest);
@@ -171,8 +179,7 @@ static int follow_self(struct walk *walk, enum last_link last)
 		char *after;
 		long fd = strtol(rest + 3, &after, 10);
 
-		if (fd <= INT_MAX && (*after ? *after == '/' : last == LAST_LINK_FOLLOW) &&
-		    (*skip_slashes(after) || last != LAST_LINK_NAME)) {
+		if (fd <= INT_MAX && (!*after || *after == '/') && follows(after, last)) {
 			walk->rest = after;
 			return jump(walk, call_take_fd(walk->call, (int)fd));
 		}
@@ -215,13 +222,6 @@ static int follow_link(struct walk *walk, enum last_link last)
 	return splice_link(walk, target);
 }
 
-static bool follows(const struct walk *walk, enum last_link last)
-{
-	return S_ISLNK(walk->end->status.stx_mode) &&
-	       (*skip_slashes(walk->rest) || last == LAST_LINK_FOLLOW ||
-		(last == LAST_LINK_STOP && walk->end->slash));
-}
-
 static int walk_to_end(struct walk *walk, enum last_link last)
 {
 	struct resolved *end = walk->end;
@@ -232,7 +232,8 @@ static int walk_to_end(struct walk *walk, enum last_link last)
 		if (error)
 			return error;
 
-		if (end->object >= 0 && follows(walk, last)) {
+		if (end->object >= 0 && S_ISLNK(end->status.stx_mode) &&
+		    follows(walk->rest, last)) {
 			error = follow_link(walk, last);
 			if (error)
 				return error;

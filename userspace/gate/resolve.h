@@ -6,8 +6,9 @@
 
 enum last_link {
 	LAST_LINK_FOLLOW,
-	LAST_LINK_STOP, /* as lstat does: a trailing slash still follows it */
-	LAST_LINK_NAME, /* as unlink does: the call is about the name, and never follows it */
+	LAST_LINK_CREATE, /* as O_CREAT does: follows it unless there is a trailing slash */
+	LAST_LINK_STOP,	  /* as lstat does: a trailing slash still follows it */
+	LAST_LINK_NAME,	  /* as unlink does: the call is about the name, and never follows it */
 };
 
 /* Where a path ends. The descriptors pin what was found, whatever happens to the path. */

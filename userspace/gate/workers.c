@@ -25,7 +25,8 @@
 #define NOTIF_SYNC_WAKE_UP 1UL
 
 static const struct held_call *const tables[] = {
-	open_calls, name_calls, move_calls, attribute_calls, socket_calls, signal_calls,
+	open_calls,    name_calls,   move_calls,   attribute_calls,
+	overlay_calls, socket_calls, signal_calls,
 };
 
 struct worker {
@@ -151,8 +152,11 @@ static void *work(void *argument)
 		if (error)
 			continue;
 		set_call(worker, &call);
-		call_answer(&call, handle(&call));
+		long result = handle(&call);
+		/* Free before the caller's next call can come, which would start a needless worker.
+		 */
 		set_call(worker, NULL);
+		call_answer(&call, result);
 	}
 	return NULL;
 }

@@ -129,3 +129,17 @@ int gitconfig_read(int file, strings_t *settings)
 	ssize_t size = file_load(file, GITCONFIG_SIZE_MAX, &text);
 	return size < 0 ? (int)size : gitconfig_parse(text, size, settings);
 }
+
+char *git_pointer(const char *folder, const char *name, const char *prefix)
+{
+	cleanup_free char *path = path_join(folder, name), *text = NULL;
+	cleanup_fd int fd = file_find(AT_FDCWD, path, 0, 0);
+
+	if (file_load(fd, GITCONFIG_SIZE_MAX, &text) < 0 || !text_starts_with(text, prefix))
+		return NULL;
+	text[strcspn(text, "\r\n")] = '\0';
+
+	cleanup_free char *target = text_format("%s/%s", text[strlen(prefix)] == '/' ? "" : folder,
+						text + strlen(prefix));
+	return realpath(target, NULL);
+}

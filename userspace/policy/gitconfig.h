@@ -12,3 +12,7 @@
 int gitconfig_parse(const char *text, size_t size, strings_t *settings);
 /* The same for a regular file, which may be O_PATH. */
 int gitconfig_read(int file, strings_t *settings);
+
+/* Follows a one-line file that points to a folder, such as .git or commondir. NULL if it does not.
+ */
+char *git_pointer(const char *folder, const char *name, const char *prefix);

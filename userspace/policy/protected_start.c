@@ -6,8 +6,6 @@
 #include "policy/gitconfig.h"
 #include "policy/protected.h"
 
-#define POINTER_SIZE_MAX 8192
-
 /* Free of links as far as it exists. */
 static char *real_path(const char *path)
 {
@@ -56,20 +54,6 @@ void protected_add_home(struct protected *protected, const char *home)
 			list_add(&protected->paths, path_join(real, *file + 2));
 }
 
-/* Where a file such as .git or commondir points, or NULL. */
-static char *pointed_at(const char *folder, const char *name, const char *prefix)
-{
-	cleanup_free char *path = path_join(folder, name), *text = NULL;
-	cleanup_fd int fd = file_find(AT_FDCWD, path, 0, 0);
-
-	if (file_load(fd, POINTER_SIZE_MAX, &text) < 0 || !text_starts_with(text, prefix))
-		return NULL;
-	text[strcspn(text, "\r\n")] = '\0';
-
-	cleanup_free char *target = path_join(folder, text + strlen(prefix));
-	return realpath(target, NULL);
-}
-
 static void add_settings(struct protected *protected, const char *top, const char *git)
 {
 	cleanup_free char *path = path_join(git, "config");
@@ -89,14 +73,15 @@ static void add_settings(struct protected *protected, const char *top, const cha
 	}
 }
 
-void protected_add_repository(struct protected *protected, const char *folder)
+void protected_add_repository(struct protected *protected, const char *place)
 {
+	cleanup_free char *folder = path_join(place, strcmp(basename(place), ".git") ? "." : "..");
 	cleanup_free char *dot_git = path_join(folder, ".git");
-	cleanup_free char *own = pointed_at(folder, ".git", "gitdir: ") ?: realpath(dot_git, NULL);
+	cleanup_free char *own = git_pointer(folder, ".git", "gitdir: ") ?: realpath(dot_git, NULL);
 	if (!own)
 		return;
 
-	cleanup_free char *git = pointed_at(own, "commondir", "") ?: text_copy(own);
+	cleanup_free char *git = git_pointer(own, "commondir", "") ?: text_copy(own);
 	cleanup_free char *hooks = path_join(git, "hooks");
 
 	if (strcmp(basename(git), ".git") != 0)

@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/runtime.h"
+#include "policy/gitconfig.h"
 
 static char *expand(const char *home, const char *path)
 {
@@ -42,24 +43,6 @@ static bool exists_in(const char *folder, const char *name)
 	struct stat status;
 
 	return !stat(path, &status);
-}
-
-/* Follows one of git's one-line files that point to a folder. */
-static char *git_pointer(const char *folder, const char *name, const char *prefix)
-{
-	cleanup_free char *path = text_format("%s/%s", folder, name);
-	struct stat status;
-	char line[PATH_MAX];
-
-	cleanup_file FILE *file =
-		!stat(path, &status) && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
-	if (!file || !fgets(line, sizeof(line), file) || !text_starts_with(line, prefix))
-		return NULL;
-
-	char *target = line + strlen(prefix);
-	target[strcspn(target, "\r\n")] = '\0';
-	cleanup_free char *whole = text_format("%s/%s", *target == '/' ? "" : folder, target);
-	return realpath(whole, NULL);
 }
 
 /* An earlier run may have written the pointer, so it counts only if it leads to a repository. */

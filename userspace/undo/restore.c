@@ -69,8 +69,8 @@ static int restore_file(struct restore *restore, struct origin *origin)
 {
 	bool moves = !origin_in_place(origin);
 
-if (origin->file->lost)
-return NO_COPY;
+	if (origin->file->lost)
+		return NO_COPY;
 
 	int problem = restore_name(restore, origin);
 	if (problem == EDITED && origin->now && node_seems_unchanged(origin->now))
@@ -102,20 +102,31 @@ static bool leads_to_selection(const struct restore *restore, const char *folder
 }
 
 /* The run may have left folders that their owner cannot enter or change. */
-static void open_folders(struct restore *restore)
+static void open_folder(struct restore *restore, const struct node *node,
+			const struct present *present)
 {
-	for (struct node *node = &restore->history->root; node; node = node_next(node)) {
-		if (node->origin ? !origin_is_folder(node->origin) || node->origin->done
-				 : !node->made || (node->left && !S_ISDIR(node->left->mode)))
+	mode_t mode = present->facts.mode;
+
+	if (S_ISDIR(mode) && ~mode & S_IRWXU && leads_to_selection(restore, present->path) &&
+	    (node->made || !restore_note(restore, NOTE_CLAIM, present->path, node->origin->path)))
+		(void)chmod(fd_link(present->fd), mode | S_IRWXU);
+}
+
+/* What could not be seen when the run ended is noted now, before undo's own work stamps it. */
+static void prepare(struct restore *restore)
+{
+	struct history *history = restore->history;
+
+	for (struct node *node = &history->root; node; node = node_next(node)) {
+		if ((node->origin ? node->origin->done : !node->made) ||
+		    (node->left && !S_ISDIR(node->left->mode)))
 			continue;
 
 		cleanup_present struct present present = present_of(node);
-		mode_t mode = present.facts.mode;
-
-		if (S_ISDIR(mode) && ~mode & S_IRWXU && leads_to_selection(restore, present.path) &&
-		    (node->made ||
-		     !restore_note(restore, NOTE_CLAIM, present.path, node->origin->path)))
-			(void)chmod(fd_link(present.fd), mode | S_IRWXU);
+		if (!node->left && present.fd >= 0 && !moment_after(present.changed, history->end))
+			(void)history_note(history, &(struct note){ NOTE_LEFT, present.facts,
+								    .path = present.path });
+		open_folder(restore, node, &present);
 	}
 }
 
@@ -169,7 +180,7 @@ void undo_restore(struct restore *restore)
 	restore->steps = chosen.count + made.count;
 	strings_free(&made);
 
-	open_folders(restore);
+	prepare(restore);
 	list_for_each(origin, &chosen) {
 		if (!origin_is_folder(*origin) && !take(searched, true))
 			survivors_find(history);
