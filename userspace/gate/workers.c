@@ -137,7 +137,7 @@ static void *work(void *argument)
 	struct worker *worker = argument;
 	struct gate *gate = worker->gate;
 	sigset_t interrupt;
-	struct call call;
+	struct call call = { 0 };
 
 	int error = unshare(CLONE_FS) ? -errno : thread_become(gate->user);
 	if (error) {

@@ -28,7 +28,7 @@ static void enter(struct monitor *monitor, const struct deed *deed, struct verdi
 
 void judge_note(struct monitor *monitor, const struct deed *deed)
 {
-	enter(monitor, deed, (struct verdict){ OUTCOME_ALLOW }, deed->detail);
+	enter(monitor, deed, (struct verdict){ .outcome = OUTCOME_ALLOW }, deed->detail);
 }
 
 /* One line on that process's standard error, or on ours if it is gone. Never waits for a reader. */
