@@ -23,6 +23,7 @@ struct seen_key {
 	__u64 number;
 	__u32 device;
 	__u32 generation;
+	__u64 name;
 	__u64 name_hash;
 };
 
@@ -44,10 +45,9 @@ static inline void labels_raise(struct run *run, labels_t labels)
 
 static __noinline void assume_the_worst(struct run *run, enum doubt doubt)
 {
-	if (run->labels & LABEL_CREDENTIALS)
-		return;
 	labels_raise(run, LABEL_CREDENTIALS);
-	event_post(run, EVENT_DOUBT, current_pid(), doubt);
+	if (!(__sync_fetch_and_or(&run->doubts, 1ULL << doubt) >> doubt & 1))
+		event_post(run, EVENT_DOUBT, current_pid(), doubt);
 }
 
 static __always_inline bool report_read(struct run *run, const struct file *file, __u32 fd,
@@ -140,12 +140,14 @@ static __noinline void latch(struct run *run, const struct file *file, __u32 fd,
 		return;
 
 	const struct super_block *super = BPF_CORE_READ(inode, i_sb);
+	const struct dentry *name = BPF_CORE_READ(file, f_path.dentry);
 	struct seen_key key = {
 		.cgroup = run->cgroup,
 		.number = BPF_CORE_READ(inode, i_ino),
 		.device = BPF_CORE_READ(super, s_dev),
 		.generation = BPF_CORE_READ(inode, i_generation),
-		.name_hash = BPF_CORE_READ(file, f_path.dentry, d_name.hash),
+		.name = (__u64)name,
+		.name_hash = BPF_CORE_READ(name, d_name.hash),
 	};
 	const __u64 *reported = bpf_map_lookup_elem(&seen, &key);
 

@@ -18,6 +18,7 @@ struct run {
 
 	labels_t labels;   /* the latch: only ever added to */
 	labels_t guarding; /* reading one of these turns the run guarded */
+	__u64 doubts;	   /* each kind is reported once */
 	__u64 lost_events;
 
 	/* A send waits until content rules have seen what was read before it. */

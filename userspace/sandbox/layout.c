@@ -120,16 +120,11 @@ static int lay_out_grants(const struct layout_request *request, struct layout *l
 {
 	list_for_each(typed, request->granted) {
 		labels_t label = LABEL_GRANT(typed - request->granted->items);
-		cleanup_free char *expanded = expand(layout->places.home, *typed);
 		char *path = real_path_of(request->home, "--grant", *typed);
 
 		if (!path)
 			return -ENOENT;
 		list_add(&layout->places.grants, (struct granted_path){ path, label });
-		/* Inside a store that is a link, the probes know it by this path. */
-		if (*expanded == '/' && strcmp(expanded, path) != 0)
-			list_add(&layout->places.grants,
-				 (struct granted_path){ take_pointer(expanded), label });
 	}
 	return 0;
 }
@@ -156,6 +151,20 @@ static void reveal(struct layout *layout, const char *path)
 		list_add(&view->revealed, take_pointer(place));
 }
 
+/* The probes know what is in a store that is a link by the store's own path. */
+static void follow_store(struct layout *layout, const char *real, const char *store)
+{
+	add_anchor(layout, real, store);
+	for (size_t i = 0, count = layout->places.grants.count; i < count; i++) {
+		struct granted_path grant = layout->places.grants.items[i];
+
+		if (!path_within(grant.path, real))
+			continue;
+		grant.path = text_format("%s%s", store, grant.path + strlen(real));
+		list_add(&layout->places.grants, grant);
+	}
+}
+
 static void hide_stores(const struct rules *rules, const char *home, struct layout *layout)
 {
 	list_for_each(store, rules_stores(rules)) {
@@ -165,7 +174,7 @@ static void hide_stores(const struct rules *rules, const char *home, struct layo
 		if (real)
 			list_add(&layout->secrets, text_copy(real));
 		if (real && strcmp(real, path) != 0)
-			add_anchor(layout, real, path);
+			follow_store(layout, real, path);
 		if (real && !is_granted(layout, real) && !paths_hold(&layout->view.hidden, real))
 			list_add(&layout->view.hidden, take_pointer(real));
 	}
@@ -200,8 +209,8 @@ static int lay_out_hidden(const struct layout_request *request, struct layout *l
 	hide_stores(request->rules, layout->places.home, layout);
 	if (own_home && strcmp(own_home, layout->places.home) != 0)
 		hide_stores(request->rules, own_home, layout);
-	list_for_each(grant, &layout->places.grants)
-		reveal(layout, grant->path);
+	for (size_t i = 0; i < request->granted->count; i++)
+		reveal(layout, layout->places.grants.items[i].path);
 	return 0;
 }
 
