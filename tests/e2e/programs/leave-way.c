@@ -1,0 +1,108 @@
+/* leave-way WAY [ARG]: tries one way to act outside the run. Exits 0 only if that worked. */
+#include <err.h>
+#include <fcntl.h>
+#include <linux/bpf.h>
+#include <linux/filter.h>
+#include <linux/sched.h>
+#include <linux/seccomp.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/ptrace.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static long number(const char *text)
+{
+	return strtol(text, NULL, 10);
+}
+
+static long trace(const char *pid)
+{
+	return ptrace(PTRACE_SEIZE, number(pid), 0, 0);
+}
+
+static long type_on_terminal(const char *text)
+{
+	while (*text)
+		if (ioctl(0, TIOCSTI, text++))
+			return -1;
+	return 0;
+}
+
+static long add_listener(const char *unused)
+{
+	struct sock_filter allow = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW);
+
+	prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+	return syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_NEW_LISTENER,
+		       &(struct sock_fprog){ 1, &allow });
+}
+
+static long fork_into(const char *cgroup)
+{
+	struct clone_args child = { .flags = CLONE_INTO_CGROUP, .cgroup = open(cgroup, O_PATH) };
+
+	return syscall(SYS_clone3, &child, sizeof(child));
+}
+
+static long mount_cgroups(const char *place)
+{
+	return unshare(CLONE_NEWUSER | CLONE_NEWNS | CLONE_NEWCGROUP)
+		       ? -1
+		       : mount("none", place, "cgroup2", 0, NULL);
+}
+
+static long open_pin(const char *path)
+{
+	union bpf_attr request = { .pathname = (long)path };
+
+	return syscall(SYS_bpf, BPF_OBJ_GET, &request, sizeof(request));
+}
+
+static long open_by_handle(const char *path)
+{
+	struct file_handle *handle = malloc(sizeof(*handle) + MAX_HANDLE_SZ);
+	int mount;
+
+	handle->handle_bytes = MAX_HANDLE_SZ;
+	return name_to_handle_at(AT_FDCWD, path, handle, &mount, 0)
+		       ? -1
+		       : open_by_handle_at(AT_FDCWD, handle, O_RDONLY);
+}
+
+static long make_socket(const char *family)
+{
+	return socket((int)number(family), SOCK_DGRAM, 0);
+}
+
+static const struct way {
+	const char *name;
+	long (*try)(const char *argument);
+} ways[] = {
+	{ "trace", trace },
+	{ "type", type_on_terminal },
+	{ "listener", add_listener },
+	{ "fork-into", fork_into },
+	{ "mount-cgroups", mount_cgroups },
+	{ "pin", open_pin },
+	{ "handle", open_by_handle },
+	{ "socket", make_socket },
+};
+
+int main(int argc, char **argv)
+{
+	for (size_t i = 0; argc >= 2 && i < sizeof(ways) / sizeof(*ways); i++) {
+		if (strcmp(argv[1], ways[i].name) != 0)
+			continue;
+		if (ways[i].try(argv[2]) < 0)
+			err(1, "%s", argv[1]);
+		return 0;
+	}
+	errx(2, "usage: leave-way WAY [ARG]");
+}
