@@ -16,6 +16,7 @@ static void attach(struct node *node, struct node *parent, char *name)
 
 static void detach(struct node *node)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a table that holds it exists */
 	HASH_DELETE(hh, node->parent->children, node);
 }
 
@@ -99,7 +100,8 @@ static struct older *add_older(struct history *history, const struct note *note)
 {
 	struct older *file = history_older(history, &note->facts);
 
-	if (file && !S_ISDIR(file->facts.mode) && !((file->facts.mode ^ note->facts.mode) & S_IFMT) &&
+	if (file && !S_ISDIR(file->facts.mode) &&
+	    !((file->facts.mode ^ note->facts.mode) & S_IFMT) &&
 	    file->origins.count < file->facts.links)
 		return file;
 	if (file)
@@ -181,8 +183,8 @@ static void set_left(struct node *node, const struct facts *facts)
 
 static void set_lost(struct older *file)
 {
-if (file)
-file->lost = true;
+	if (file)
+		file->lost = true;
 }
 
 static void set_made(struct node *node)
@@ -211,9 +213,9 @@ void history_apply(struct history *history, const struct note *note)
 		move(history, note->path, note->extra, note->kind == NOTE_SWAP);
 		break;
 	case NOTE_LOST:
-set_lost(history_older(history, &note->facts));
-break;
-case NOTE_LEFT:
+		set_lost(history_older(history, &note->facts));
+		break;
+	case NOTE_LEFT:
 		set_left(history_node(history, note->path), &note->facts);
 		break;
 	case NOTE_END:

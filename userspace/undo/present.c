@@ -94,7 +94,7 @@ bool present_same_content(const struct history *history, const struct older *fil
 	if (S_ISLNK(mode))
 		return attributes_extra_same(present->fd, file);
 	if (!S_ISREG(mode) || file->lost)
-return !file->lost;
+		return !file->lost;
 
 	cleanup_fd int copy = history_open_copy(history, file);
 	if (copy < 0)

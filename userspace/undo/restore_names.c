@@ -28,7 +28,8 @@ static bool edited(const struct restore *restore, const struct node *node,
 	const struct origin *origin = node->origin;
 
 	/* A name that the run gave an older file changes when that file is restored. */
-	const struct older *file = origin ? origin->file : history_older(restore->history, &present->facts);
+	const struct older *file =
+		origin ? origin->file : history_older(restore->history, &present->facts);
 
 	if (restore->force || !present_edited(restore->history, node, present))
 		return false;
@@ -181,7 +182,6 @@ static int create(const struct restore *restore, const struct origin *origin,
 
 	if (type == S_IFDIR)
 		return or_errno(mkdirat(target->folder, target->name, 0700));
-	
 
 	char *other = other_name(restore, origin);
 	if (other) {
@@ -191,8 +191,8 @@ static int create(const struct restore *restore, const struct origin *origin,
 			return 0;
 	}
 	if (type == S_IFLNK)
-return or_errno(symlinkat(origin->file->extra, target->folder, target->name));
-return or_errno(mknodat(target->folder, target->name, type | 0600, 0));
+		return or_errno(symlinkat(origin->file->extra, target->folder, target->name));
+	return or_errno(mknodat(target->folder, target->name, type | 0600, 0));
 }
 
 static int recreate(struct restore *restore, struct origin *origin, struct present *target)

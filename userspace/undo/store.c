@@ -188,7 +188,8 @@ void undo_lose(struct undo_store *store, const struct undo_file *file)
 	struct older *older = find_older(store, file);
 
 	if (older && !older->lost && !older->kept && S_ISREG(older->facts.mode))
-		(void)history_note(&store->history, &(struct note){ NOTE_LOST, older->facts, .path = "/" });
+		(void)history_note(&store->history,
+				   &(struct note){ NOTE_LOST, older->facts, .path = "/" });
 }
 
 void undo_not_removed(struct undo_store *store, const struct undo_file *file)

@@ -4,8 +4,7 @@
 
 static bool wanted(const struct older *file)
 {
-	if (S_ISDIR(file->facts.mode) || file->survivor ||
-	    file->origins.count >= file->facts.links)
+	if (S_ISDIR(file->facts.mode) || file->survivor || file->origins.count >= file->facts.links)
 		return false;
 	list_for_each(origin, &file->origins)
 		if (!(*origin)->now)
@@ -31,7 +30,8 @@ static void search(struct history *history, char *place)
 		return;
 
 	for (const FTSENT *entry; (entry = fts_read(walk));)
-		if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL || entry->fts_info == FTS_DEFAULT)
+		if (entry->fts_info == FTS_F || entry->fts_info == FTS_SL ||
+		    entry->fts_info == FTS_DEFAULT)
 			consider(history, entry->fts_path, entry->fts_statp);
 	fts_close(walk);
 }

@@ -82,3 +82,11 @@ case_nothing_is_left_behind() {
 	[[ ! $(pidof driftgate) && $(ps) != *"sleep 1000"* ]]
 	[[ ! $(find /sys/fs/cgroup -mindepth 2 -type d) ]]
 }
+
+case_what_a_run_destroys_comes_back() {
+	bare sh -c 'mkdir src; echo one >src/a; echo two >b'
+	guarded -- sh -c 'rm -r src; echo changed >b; echo new >c'
+	[[ ! -e src && $(<b) == changed ]]
+	driftgate undo last
+	[[ $(<src/a) == one && $(<b) == two && ! -e c ]]
+}
