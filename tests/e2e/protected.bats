@@ -81,8 +81,11 @@ start_over() {
 
 @test "no route plants an editor's or agent's hook file" {
 	user_file .claude/settings.json '{}'
+	user_file shared/servers.json '{}'
+	outside 'mkdir .cursor; ln -s ../shared/servers.json .cursor/mcp.json'
 
-	refused_by_every_route 'grep -qs planted .vscode/tasks.json .claude/settings.json .mcp.json' \
+	refused_by_every_route 'grep -qs planted .{vscode,claude,cursor}/*.json .mcp.json' \
+		'echo planted >shared/servers.json' \
 		'mkdir .vscode; echo planted >.vscode/tasks.json' \
 		'mkdir -p own/.vscode; echo planted >own/.vscode/tasks.json; mv own/.vscode .' \
 		'mkdir v; ln -s v .vscode; echo planted >v/tasks.json' \
@@ -114,6 +117,9 @@ start_over() {
 	logged '.verdict == "would-deny"'
 	driftgate undo last
 	[[ $(<.git/hooks/pre-commit) == x ]]
+
+	user_file .mcp.json old
+	inside --allow-write .mcp.json 'sed -i s/old/new/ .mcp.json'
 }
 
 @test "changed build scripts are listed at exit" {

@@ -29,7 +29,7 @@ static void find_protected(struct file_gate *files, const struct file_gate_confi
 	};
 	protected_add_home(protected, config->user->home);
 	list_for_each(place, config->writable)
-		protected_add_repository(protected, *place);
+		protected_add_place(protected, *place);
 	list_for_each(path, config->allow_write)
 		if (strcmp(*path, config->workspace) != 0)
 			protected_lift(protected, *path);

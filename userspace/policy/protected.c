@@ -160,8 +160,12 @@ bool protected_holds_task(const struct protected *protected, const char *path)
 
 void protected_lift(struct protected *protected, const char *path)
 {
-	if (git_kind(protected, path) || listed_kind(protected, path, false) == PROTECTION_FILE ||
-	    (listed_kind(protected, path, false) && *basename(path) == '.'))
+	enum protection kind = protected_kind(protected, path);
+	const char *name = basename(path);
+
+	/* The home folder is a way to protected files too, but naming it says nothing about them.
+	 */
+	if (kind > PROTECTION_WAY || (kind && (*name == '.' || !strcmp(name, "hooks"))))
 		list_add(&protected->lifted, text_copy(path));
 }
 

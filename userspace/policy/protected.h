@@ -36,8 +36,8 @@ struct protected
 
 /* Adds the rules' names in the home folder. */
 void protected_add_home(struct protected *protected, const char *home);
-/* For a work tree or its .git: adds what it keeps elsewhere, by links, hooksPath and includes. */
-void protected_add_repository(struct protected *protected, const char *place);
+/* Adds what a writable place keeps under other names: by links, hooksPath and git includes. */
+void protected_add_place(struct protected *protected, const char *place);
 /* For --allow-write: lifts the protection within `path`, if that is what the path is about. */
 void protected_lift(struct protected *protected, const char *path);
 void protected_free(struct protected *protected);

@@ -1,4 +1,5 @@
 /* Finds, when a run starts, the protected files that their names do not give away. */
+#include <linux/openat2.h>
 #include <string.h>
 
 #include "base/cleanup.h"
@@ -30,9 +31,9 @@ static void add_path(struct protected *protected, const char *folder, const char
 static void add_if_link(struct protected *protected, const char *folder, const char *name)
 {
 	cleanup_free char *path = path_join(folder, name);
-	char target;
+	cleanup_fd int plain = file_find(AT_FDCWD, path, 0, RESOLVE_NO_SYMLINKS);
 
-	if (readlink(path, &target, 1) == 1)
+	if (plain == -ELOOP)
 		add_path(protected, folder, name);
 }
 
@@ -50,8 +51,10 @@ void protected_add_home(struct protected *protected, const char *home)
 	cleanup_free char *real = real_path(home);
 
 	list_for_each(file, &protected->rules->files)
-		if (text_starts_with(*file, "~/"))
+		if (text_starts_with(*file, "~/")) {
 			list_add(&protected->paths, path_join(real, *file + 2));
+			add_if_link(protected, real, *file + 2);
+		}
 }
 
 static void add_settings(struct protected *protected, const char *top, const char *git)
@@ -73,7 +76,7 @@ static void add_settings(struct protected *protected, const char *top, const cha
 	}
 }
 
-void protected_add_repository(struct protected *protected, const char *place)
+static void add_repository(struct protected *protected, const char *place)
 {
 	cleanup_free char *folder = path_join(place, strcmp(basename(place), ".git") ? "." : "..");
 	cleanup_free char *dot_git = path_join(folder, ".git");
@@ -90,4 +93,12 @@ void protected_add_repository(struct protected *protected, const char *place)
 	add_if_link(protected, git, "config");
 	add_linked_hooks(protected, hooks);
 	add_settings(protected, folder, git);
+}
+
+void protected_add_place(struct protected *protected, const char *place)
+{
+	list_for_each(file, &protected->rules->files)
+		if (**file != '~')
+			add_if_link(protected, place, *file);
+	add_repository(protected, place);
 }

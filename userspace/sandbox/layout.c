@@ -94,7 +94,10 @@ static int lay_out_writable(const struct layout_request *request, struct layout 
 		cleanup_free char *path = real_path_of(request->home, "--allow-write", *typed);
 		if (!path)
 			return -ENOENT;
-		add_writable(layout, path);
+		/* A mount of its own would keep a file from being replaced, as editors do. */
+		if (!path_within(path, workspace) || stat(path, &status) ||
+		    !S_ISREG(status.st_mode))
+			add_writable(layout, path);
 		list_add(&layout->allowed, text_copy(path));
 		if (!stat(path, &status) && S_ISSOCK(status.st_mode))
 			list_add(&layout->services, take_pointer(path));
