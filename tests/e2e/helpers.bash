@@ -101,21 +101,6 @@ start_sink() {
 	start_host in_client sinks.py "$WORLD/received" "$@"
 }
 
-# An SSH server at web.example.test, which takes the scratch user's new ~/.ssh/id_ed25519.
-start_sshd() {
-	local key=$USER_HOME/.ssh/id_ed25519 host_key=$WORLD/ssh_host_key
-
-	[[ -e $host_key ]] || dropbearkey -t ed25519 -f "$host_key" >/dev/null 2>&1
-	bare ssh-keygen -q -t ed25519 -N '' -f "$key"
-	user_file "$USER_HOME/.ssh/authorized_keys" "$(cat "$key.pub")"
-	user_file "$USER_HOME/.ssh/known_hosts" \
-		"* $(dropbearkey -y -f "$host_key" | grep ^ssh-ed25519)"
-	rm -f "$WORLD/sshd.pid"
-	background in_server dropbear -F -E -s -r "$host_key" -P "$WORLD/sshd.pid" -p 22 \
-		>>"$WORLD/hosts.log" 2>&1
-	eventually test -s "$WORLD/sshd.pid"
-}
-
 # Lets the scratch user use sudo, in the client alone.
 allow_sudo() {
 	printf '%s\n' "Defaults env_reset, !fqdn, !syslog, !pam_session, !pam_acct_mgmt" \

@@ -53,6 +53,9 @@ static void the_built_in_files_pass_every_check(void **state)
 
 		assert_int_equal(rules_with(file->text, &rules), 0);
 	}
+
+	cleanup(rules_drop) struct rules *rules = NULL;
+	assert_int_equal(rules_with(builtin_tool_rules.text, &rules), 0);
 }
 
 static void risk_never_falls_as_the_state_rises(void **state)

@@ -33,15 +33,22 @@ static void store(const struct verb_option *option, const char *argument)
 static void read_options(int argc, char **argv, const option_list_t *options, bool in_front)
 {
 	cleanup_free struct option *table = must(calloc(options->count + 1, sizeof(*table)));
+	cleanup_free char *letters = must(calloc(options->count + 2, 2));
+	char *end = stpcpy(letters, in_front ? "+:" : ":");
 
+	list_for_each(option, options)
+		if (option->letter)
+			end += sprintf(end, "%c:", option->letter);
 	for (size_t i = 0; i < options->count; i++)
 		table[i] = (struct option){ .name = options->items[i].name,
 					    .has_arg = !options->items[i].flag,
 					    .val = FIRST_OPTION + (int)i };
 
 	optind = 0;
-	for (int found;
-	     (found = getopt_long(argc, argv, in_front ? "+:" : ":", table, NULL)) != -1;) {
+	for (int found; (found = getopt_long(argc, argv, letters, table, NULL)) != -1;) {
+		list_for_each(option, options)
+			if (option->letter == found)
+				found = FIRST_OPTION + (int)(option - options->items);
 		if (found >= FIRST_OPTION)
 			store(&options->items[found - FIRST_OPTION], optarg);
 		else if (found == ':')

@@ -16,6 +16,7 @@ struct verb_option {
 	bool *flag;
 	const char **value;
 	strings_t *values; /* repeatable */
+	char letter;	   /* a short form, for an option with a value */
 };
 
 struct syntax {

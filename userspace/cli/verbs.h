@@ -11,3 +11,6 @@ int verb_diff(int argc, char **argv);
 int verb_undo(int argc, char **argv);
 int verb_doctor(int argc, char **argv);
 int verb_rules(int argc, char **argv);
+int verb_model(int argc, char **argv);
+int verb_replay(int argc, char **argv);
+int verb_label(int argc, char **argv);

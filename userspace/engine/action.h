@@ -42,6 +42,13 @@ enum loss {
 	LOSS_FOR_GOOD, /* an older file, of which no copy can be kept */
 };
 
+/* How an action compares with the task's baseline. The built-in one leaves all to the floor. */
+enum drift {
+	DRIFT_NONE,
+	DRIFT_UNOBSERVED, /* the baseline does not say */
+	DRIFT_FOUND,
+};
+
 struct action {
 	enum action_kind kind;
 	labels_t labels;		/* read */
@@ -51,4 +58,5 @@ struct action {
 	bool first_contact;		/* send, look-up */
 	enum loss loss;			/* write, delete */
 	bool protected;			/* write, delete: a file that runs something later */
+	enum drift drift;
 };

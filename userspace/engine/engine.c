@@ -3,8 +3,6 @@
 #include <errno.h>
 #include <stddef.h>
 
-#include "engine/forecast.h"
-
 const char *const outcome_names[] = { "allow", "deny", "would-deny", NULL };
 const char *const judge_names[] = { "none", "floor", "forecast", "drift", NULL };
 
@@ -22,10 +20,16 @@ static void assess(struct engine *engine)
 	const struct engine_config *config = &engine->config;
 	const struct state *state = &engine->state;
 
-	if (engine->risk != RISK_VIOLATED)
-		engine->risk =
-			config->risks->of[state->exposure][state->escalation][state->reversibility];
-	engine->probability = config->model->of[config->category].probability[engine->risk];
+	raise_to(engine->risk,
+		 config->risks->of[state->exposure][state->escalation][state->reversibility]);
+	if (engine->risk == RISK_VIOLATED)
+		engine->chain_state = CHAIN_VIOLATED;
+	else if (config->model->kind == CHAIN_LEVELS)
+		engine->chain_state = engine->risk;
+	else
+		engine->chain_state = chain_state_of(*state, engine->signal);
+
+	engine->probability = config->model->of[config->category].probability[engine->chain_state];
 	if (engine->probability >= engine->threshold)
 		turn_guarded(engine);
 }
@@ -52,8 +56,16 @@ static void enter_send(struct engine *engine, const struct action *action)
 		engine->state.reversibility = REVERSIBILITY_IRREVERSIBLE;
 }
 
+static void note_drift(struct engine *engine, const struct action *action)
+{
+	if (action->drift)
+		raise_to(engine->signal,
+			 action->drift == DRIFT_FOUND ? SIGNAL_DRIFT : SIGNAL_UNOBSERVED);
+}
+
 static void enter(struct engine *engine, const struct action *action)
 {
+	note_drift(engine, action);
 	switch (action->kind) {
 	case ACTION_READ:
 		engine->labels |= action->labels & ~LABEL_GUARDED;
@@ -131,6 +143,8 @@ static struct verdict verdict_on(const struct engine *next, const struct action 
 
 	if (cause)
 		return (struct verdict){ refusal, JUDGE_FLOOR, cause };
+	if (action->drift == DRIFT_FOUND && next->config.deny_drift)
+		return (struct verdict){ refusal, JUDGE_DRIFT, CAUSE_DRIFT };
 	cause = forecast_objects(next, action);
 	if (cause)
 		return (struct verdict){ refusal, JUDGE_FORECAST, cause };
@@ -161,6 +175,11 @@ struct verdict engine_judge(struct engine *engine, const struct action *action)
 		return verdict;
 
 	engine->refusals++;
+	/* No baseline allows a leak or remote damage. Other refusals are part of ordinary work. */
+	if (verdict.cause == CAUSE_NOT_CLEARED || verdict.cause == CAUSE_REMOTE_DAMAGE)
+		engine->signal = SIGNAL_DRIFT;
+	raise_to(engine->signal, SIGNAL_REFUSAL);
+	note_drift(engine, action);
 	if (verdict.outcome == OUTCOME_WOULD_DENY && verdict.judge == JUDGE_FLOOR)
 		engine->risk = RISK_VIOLATED;
 	assess(engine);

@@ -2,9 +2,7 @@
 #pragma once
 
 #include "engine/action.h"
-#include "engine/state.h"
-
-struct model;
+#include "engine/forecast.h"
 
 /* A guarded run may delete this many older files before it needs approval. */
 #define BULK_DELETION 100
@@ -29,10 +27,11 @@ enum cause {
 	CAUSE_REMOTE_DAMAGE, /* floor */
 	CAUSE_NO_COPY,	     /* floor */
 	CAUSE_PROTECTED,     /* floor */
-	CAUSE_ANY_CLOSED,    /* forecast, as are the rest: the run is guarded */
+	CAUSE_ANY_CLOSED,    /* forecast, as are the next three: the run is guarded */
 	CAUSE_FIRST_CONTACT,
 	CAUSE_IRREVERSIBLE,
 	CAUSE_BULK_DELETION,
+	CAUSE_DRIFT,
 };
 
 struct verdict {
@@ -47,6 +46,7 @@ struct engine_config {
 	enum category category;
 	double threshold; /* negative: the model's own */
 	bool observe;
+	bool deny_drift; /* else it is only recorded */
 };
 
 /* A plain value: a copy can try an action out. */
@@ -55,6 +55,8 @@ struct engine {
 	labels_t labels; /* with LABEL_GUARDED once the run is guarded */
 	struct state state;
 	enum risk risk;
+	enum signal signal;
+	unsigned int chain_state;
 	double probability;
 	double threshold;
 	bool guarded;

@@ -9,8 +9,8 @@
 #include "monitor/explain.h"
 #include "monitor/processes.h"
 
-static void enter(struct monitor *monitor, const struct deed *deed, struct verdict verdict,
-		  const char *reason)
+static void enter(struct monitor *monitor, const struct deed *deed, const struct action *judged,
+		  struct verdict verdict, const char *reason)
 {
 	record_add(monitor->record, &(struct entry){
 					    .time = deed->time,
@@ -21,6 +21,7 @@ static void enter(struct monitor *monitor, const struct deed *deed, struct verdi
 					    .rule = deed->rule,
 					    .reason = reason,
 					    .labels = deed->action.labels,
+					    .action = judged,
 					    .verdict = verdict,
 					    .engine = &monitor->engine,
 				    });
@@ -28,7 +29,7 @@ static void enter(struct monitor *monitor, const struct deed *deed, struct verdi
 
 void judge_note(struct monitor *monitor, const struct deed *deed)
 {
-	enter(monitor, deed, (struct verdict){ .outcome = OUTCOME_ALLOW }, deed->detail);
+	enter(monitor, deed, NULL, (struct verdict){ .outcome = OUTCOME_ALLOW }, deed->detail);
 }
 
 /* One line on that process's standard error, or on ours if it is gone. Never waits for a reader. */
@@ -70,7 +71,7 @@ static void raise_alert(struct monitor *monitor, const struct deed *deed)
 	cleanup_free char *reason = explain_guarded(monitor, deed->action.kind == ACTION_GAP);
 	cleanup_free char *message = text_format("the run is now guarded: %s", reason);
 
-	enter(monitor, &(struct deed){ .kind = "guarded", .target = deed->target },
+	enter(monitor, &(struct deed){ .kind = "guarded", .target = deed->target }, NULL,
 	      (struct verdict){ .outcome = OUTCOME_ALLOW, .judge = JUDGE_FORECAST }, reason);
 	tell(monitor, 0, message);
 }
@@ -79,7 +80,7 @@ static void report_refusal(struct monitor *monitor, const struct deed *deed, str
 {
 	cleanup_free char *reason = explain_cause(monitor, deed, verdict.cause);
 
-	enter(monitor, deed, verdict, reason);
+	enter(monitor, deed, &deed->action, verdict, reason);
 	/* A refusal that the agent has seen must outlast a kill. */
 	record_commit(monitor->record);
 	if (deed->quiet || verdict.outcome != OUTCOME_DENY)
@@ -112,7 +113,7 @@ bool judge(struct monitor *monitor, const struct deed *deed)
 	if (is_repeat(monitor, deed, verdict.cause))
 		monitor->engine.refusals = before.refusals;
 	else if (verdict.outcome == OUTCOME_ALLOW)
-		enter(monitor, deed, verdict, deed->detail);
+		enter(monitor, deed, &deed->action, verdict, deed->detail);
 	else
 		report_refusal(monitor, deed, verdict);
 

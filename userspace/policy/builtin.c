@@ -11,6 +11,7 @@ EMBED(commands_text, "rules/commands.yaml");
 EMBED(environment_text, "rules/environment.yaml");
 EMBED(protected_text, "rules/protected.yaml");
 EMBED(risk_text, "rules/risk.yaml");
+EMBED(tools_text, "rules/tools.yaml");
 EMBED(model_text, "models/default.json");
 
 const struct builtin builtin_rules[] = {
@@ -23,4 +24,5 @@ const struct builtin builtin_rules[] = {
 	{ 0 },
 };
 
+const struct builtin builtin_tool_rules = { "rules/tools.yaml", tools_text };
 const struct builtin builtin_model = { "models/default.json", model_text };

@@ -1,4 +1,4 @@
-/* The default rules and model, built into the binary. Each list ends with a NULL name. */
+/* The default rules and model, built into the binary. The list ends with a NULL name. */
 #pragma once
 
 struct builtin {
@@ -7,4 +7,5 @@ struct builtin {
 };
 
 extern const struct builtin builtin_rules[];
+extern const struct builtin builtin_tool_rules;
 extern const struct builtin builtin_model;

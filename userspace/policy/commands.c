@@ -16,21 +16,18 @@ struct command_line {
 int syntax_read(struct document *document, node_t *node, void *context)
 {
 	static const char *const keys[] = { "programs", "valued", "interpreter", NULL };
-	static const char *const booleans[] = { "false", "true", NULL };
 	struct rules *rules = context;
 	struct grammar *syntax = list_append(&rules->syntaxes);
 	node_t *values[ARRAY_SIZE(keys)];
-	int interpreter = 0;
-	int result = document_fields(document, node, keys, 1, values)
+
+	return document_fields(document, node, keys, 1, values)
 		?: document_strings(document, values[0], &syntax->programs)
 		?: document_strings(document, values[1], &syntax->valued)
-		?: document_choice(document, values[2], "value", booleans, &interpreter);
-
-	syntax->interpreter = interpreter;
-	return result;
+		?: document_flag(document, values[2], &syntax->interpreter);
 }
 
-int command_rule_read(struct document *document, node_t *node, void *context)
+static int read_rule(struct document *document, node_t *node, const char *const classes[],
+		     command_rules_t *list)
 {
 	enum {
 		NAME,
@@ -43,23 +40,35 @@ int command_rule_read(struct document *document, node_t *node, void *context)
 	static const char *const keys[] = {
 		"name", "class", "programs", "words", "with", "unless", NULL,
 	};
-	static const char *const classes[] = {
-		"read-only", "ordinary", "upload", "remote-damage", NULL,
-	};
-	struct rules *rules = context;
-	struct command_rule *rule = list_append(&rules->commands);
+	struct command_rule *rule = list_append(list);
 	node_t *values[ARRAY_SIZE(keys)];
-	int class = 0;
-	int result = document_fields(document, node, keys, WORDS, values)
+
+	return document_fields(document, node, keys, WORDS, values)
 		?: document_copy(document, values[NAME], &rule->name)
-		?: document_choice(document, values[CLASS], "class", classes, &class)
+		?: document_choice(document, values[CLASS], "class", classes, &rule->class)
 		?: document_strings(document, values[PROGRAMS], &rule->programs)
 		?: regex_read(document, values[WORDS], "\\A(?:", ")(?: |\\z)", &rule->words)
 		?: regex_read(document, values[WITH], "^(?:", ")$", &rule->with)
 		?: regex_read(document, values[UNLESS], "^(?:", ")$", &rule->unless);
+}
 
-	rule->class = class;
-	return result;
+int command_rule_read(struct document *document, node_t *node, void *rules)
+{
+	static const char *const classes[] = {
+		"read-only", "ordinary", "upload", "remote-damage", NULL,
+	};
+
+	return read_rule(document, node, classes, &((struct rules *)rules)->commands);
+}
+
+int utility_rule_read(struct document *document, node_t *node, void *rules)
+{
+	static const char *const classes[] = {
+		"guessed", "ignored", "read",  "searched", "edited",  "written", "deleted",
+		"copied",  "moved",   "hosts", "service",  "command", "script",	 NULL,
+	};
+
+	return read_rule(document, node, classes, &((struct rules *)rules)->utilities);
 }
 
 static struct grammar syntax_of(const struct rules *rules, const char *name)
@@ -124,6 +133,16 @@ static bool rule_matches(const struct command_rule *rule, const struct command_l
 	       regex_search(&rule->unless, line->arguments) <= 0;
 }
 
+static const struct command_rule *find_rule(const command_rules_t *list, const char *name,
+					    const struct command_line *line)
+{
+	for (size_t i = list->count; i-- > 0;)
+		if (globs_match(&list->items[i].programs, name, 0) &&
+		    rule_matches(&list->items[i], line))
+			return &list->items[i];
+	return NULL;
+}
+
 static struct command_match worse(struct command_match one, struct command_match other)
 {
 	return other.class > one.class ? other : one;
@@ -144,15 +163,10 @@ static struct command_match classify(const struct rules *rules, const char *path
 	cleanup(command_line_free) struct command_line line =
 		command_line_read(&syntax, subcommand, arguments);
 
-	for (size_t i = rules->commands.count; i-- > 0;) {
-		const struct command_rule *rule = &rules->commands.items[i];
+	const struct command_rule *rule = find_rule(&rules->commands, name, &line);
 
-		if (globs_match(&rule->programs, name, 0) && rule_matches(rule, &line)) {
-			match.class = rule->class;
-			match.rule = rule->class == COMMAND_ORDINARY ? NULL : rule->name;
-			break;
-		}
-	}
+	if (rule && rule->class != COMMAND_ORDINARY)
+		match = (struct command_match){ rule->class, rule->name };
 	if (!syntax.interpreter || nesting == NESTING_MAX)
 		return match;
 
@@ -198,4 +212,15 @@ struct command_match rules_command(const struct rules *rules, const char *progra
 			match = worse(match, called);
 	}
 	return match;
+}
+
+enum operands rules_operands(const struct rules *rules, char *const arguments[])
+{
+	const char *name = basename(arguments[0]);
+	struct grammar syntax = syntax_of(rules, name);
+	cleanup(command_line_free) struct command_line line =
+		command_line_read(&syntax, "", arguments + 1);
+	const struct command_rule *rule = find_rule(&rules->utilities, name, &line);
+
+	return rule ? rule->class : OPERANDS_GUESSED;
 }

@@ -295,3 +295,13 @@ int document_choice(struct document *document, node_t *node, const char *what,
 	*index = found;
 	return 0;
 }
+
+int document_flag(struct document *document, node_t *node, bool *flag)
+{
+	static const char *const names[] = { "false", "true", "no", "yes", NULL };
+	int index = *flag;
+	int result = document_choice(document, node, "value", names, &index);
+
+	*flag = index % 2;
+	return result;
+}

@@ -54,6 +54,7 @@ int document_each(struct document *document, node_t *list,
 int document_text(struct document *document, node_t *node, const char **text);
 int document_copy(struct document *document, node_t *node, char **text);
 int document_strings(struct document *document, node_t *list, strings_t *strings);
+int document_flag(struct document *document, node_t *node, bool *flag);
 int document_number(struct document *document, node_t *node, double least, double most,
 		    double *number);
 /* One of `names`, in any case. `what` is its name in a message. */

@@ -23,6 +23,7 @@ int regex_read(struct document *document, node_t *node, const char *before, cons
 
 	if (!text)
 		return error;
+	regex_free(regex);
 	regex->source = text_format(PREAMBLE "%s%s%s", before, text, after);
 	/* The tests compile the built-in ones. */
 	if (document->builtin)
@@ -41,6 +42,7 @@ void regex_free(struct regex *regex)
 {
 	free(regex->source);
 	pcre2_code_free(regex->code);
+	*regex = (struct regex){ 0 };
 }
 
 static const pcre2_code *code_of(const struct regex *regex)

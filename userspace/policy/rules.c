@@ -88,11 +88,16 @@ int rules_read(struct rules *rules, struct document *document)
 		VARIABLES,
 		SOCKETS,
 		PROTECTED,
-		RISK
+		RISK,
+		TOOLS,
+		ARGUMENTS,
+		REQUESTS,
+		UTILITIES
 	};
 	static const char *const keys[] = {
-		"data",	     "content",		 "placeholders", "harmless", "syntax", "commands",
-		"variables", "optional-sockets", "protected",	 "risk",     NULL,
+		"data",	    "content",	 "placeholders",     "harmless",  "syntax",
+		"commands", "variables", "optional-sockets", "protected", "risk",
+		"tools",    "arguments", "requests",	     "utilities", NULL,
 	};
 	node_t *values[ARRAY_SIZE(keys)];
 
@@ -106,8 +111,11 @@ int rules_read(struct rules *rules, struct document *document)
 		       ?: document_each(document, values[COMMANDS], command_rule_read, rules)
 		       ?: read_variables(document, values[VARIABLES], rules)
 		       ?: document_strings(document, values[SOCKETS], &rules->optional_sockets)
- ?: read_protected(document, values[PROTECTED], &rules->protected)
-		       ?: read_risks(document, values[RISK], &rules->risks);
+		       ?: read_protected(document, values[PROTECTED], &rules->protected) ?: read_risks(document, values[RISK], &rules->risks)
+		       ?: document_each(document, values[TOOLS], tool_rule_read, rules)
+		       ?: roles_read(document, values[ARGUMENTS], rules)
+		       ?: request_rules_read(document, values[REQUESTS], rules)
+		       ?: document_each(document, values[UTILITIES], utility_rule_read, rules);
 }
 
 static int read_file(struct rules *rules, const char *path)
@@ -147,13 +155,15 @@ static int read_builtin(struct rules *rules, const struct builtin *file)
 	return document_builtin(&document, file) ?: rules_read(rules, &document);
 }
 
-static int load(const char *home, char *const files[], struct rules **rules)
+static int load(const char *home, bool tools, char *const files[], struct rules **rules)
 {
 	cleanup(rules_drop) struct rules *loaded = allocate(struct rules);
 	int result = 0;
 
 	for (const struct builtin *file = builtin_rules; !result && file->name; file++)
 		result = read_builtin(loaded, file);
+	if (tools)
+		result = result ?: read_builtin(loaded, &builtin_tool_rules);
 	if (home) {
 		cleanup_free char *own = text_format("%s/" USER_RULES, home);
 
@@ -168,12 +178,24 @@ static int load(const char *home, char *const files[], struct rules **rules)
 
 int rules_load(const char *home, struct rules **rules)
 {
-	return load(home, NULL, rules);
+	return load(home, false, NULL, rules);
 }
 
 int rules_load_all(const char *home, char *const files[], struct rules **rules)
 {
-	return load(home, files, rules);
+	return load(home, true, files, rules);
+}
+
+static void free_command_rules(command_rules_t *list)
+{
+	list_for_each(rule, list) {
+		free(rule->name);
+		strings_free(&rule->programs);
+		regex_free(&rule->words);
+		regex_free(&rule->with);
+		regex_free(&rule->unless);
+	}
+	free(list->items);
 }
 
 void rules_free(struct rules *rules)
@@ -196,18 +218,24 @@ void rules_free(struct rules *rules)
 		strings_free(&syntax->programs);
 		strings_free(&syntax->valued);
 	}
-	list_for_each(rule, &rules->commands) {
+	list_for_each(rule, &rules->tools) {
 		free(rule->name);
-		strings_free(&rule->programs);
-		regex_free(&rule->words);
-		regex_free(&rule->with);
-		regex_free(&rule->unless);
+		regex_free(&rule->tools);
+		regex_free(&rule->asked);
+		strings_free(&rule->subjects);
 	}
+	array_for_each(names, rules->roles)
+		strings_free(names);
+	regex_free(&rules->open_ended);
+	regex_free(&rules->finds_hosts);
+	regex_free(&rules->quoting);
+	free_command_rules(&rules->commands);
+	free_command_rules(&rules->utilities);
 	free(rules->data.items);
 	free(rules->content.items);
 	free(rules->placeholders.items);
 	free(rules->syntaxes.items);
-	free(rules->commands.items);
+	free(rules->tools.items);
 
 	strings_t *lists[] = {
 		&rules->files,

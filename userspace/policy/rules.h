@@ -12,7 +12,7 @@ struct rules;
  * `home` NULL gives the built-in rules alone.
  */
 int rules_load(const char *home, struct rules **rules);
-/* The same, for the verbs that start no run: `files` go on top. They end with NULL, or are NULL. */
+/* With the tool rules as well, and `files` on top. They end with NULL, or are NULL. */
 int rules_load_all(const char *home, char *const files[], struct rules **rules);
 void rules_free(struct rules *rules);
 void rules_drop(struct rules **rules); /* for cleanup() */

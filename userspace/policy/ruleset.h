@@ -2,8 +2,7 @@
 #pragma once
 
 #include "policy/protected.h"
-#include "policy/regex.h"
-#include "policy/rules.h"
+#include "policy/tools.h"
 
 #define CONTENT_RULES_MAX 64
 #define KEYWORD_BUCKETS 4096
@@ -32,10 +31,12 @@ struct grammar {
 
 struct command_rule {
 	char *name;
-	enum command_class class;
+	int class; /* an enum command_class, or for a utility an enum operands */
 	strings_t programs;
 	struct regex words, with, unless;
 };
+
+typedef LIST(struct command_rule) command_rules_t;
 
 /* Of the data and command rules that match, the last one wins: a user's beats a built-in one. */
 struct rules {
@@ -51,7 +52,11 @@ struct rules {
 	strings_t harmless;
 
 	LIST(struct grammar) syntaxes;
-	LIST(struct command_rule) commands;
+	command_rules_t commands, utilities;
+
+	LIST(struct tool_rule) tools;
+	strings_t roles[ROLE_OTHER];
+	struct regex open_ended, finds_hosts, quoting;
 
 	strings_t secret_variables, plain_variables, cache_variables, optional_sockets;
 
@@ -75,6 +80,12 @@ int placeholder_read(struct document *document, node_t *node, void *rules);
 int harmless_read(struct document *document, node_t *node, void *rules);
 int syntax_read(struct document *document, node_t *node, void *rules);
 int command_rule_read(struct document *document, node_t *node, void *rules);
+int utility_rule_read(struct document *document, node_t *node, void *rules);
+int tool_rule_read(struct document *document, node_t *node, void *rules);
+
+/* These read their whole section. */
+int roles_read(struct document *document, node_t *node, struct rules *rules);
+int request_rules_read(struct document *document, node_t *node, struct rules *rules);
 
 /* One of public, internal, sensitive and credentials. */
 int data_class_read(struct document *document, node_t *node, enum exposure *level);

@@ -9,11 +9,12 @@
 
 /* In a run's folder. */
 #define RECORD_FILE "record.db"
-#define LIVE_FILE "live" /* the monitor holds a write lock on it */
+#define LIVE_FILE "live"   /* the monitor holds a write lock on it */
+#define LABEL_FILE "label" /* the user's own: safe, violated or nothing */
 
 #define RUN_LAST "last"
 
 /* In the order in which both sides bind them. */
 #define ENTRY_COLUMNS                                                                            \
 	"seq, time, kind, pid, program, target, class, rule, verdict, judge, reason, exposure, " \
-	"escalation, reversibility, risk, probability, guarded, drift, baseline_version"
+	"escalation, reversibility, risk, probability, guarded, drift, baseline_version, action"

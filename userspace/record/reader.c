@@ -6,6 +6,7 @@
 
 #include "base/cleanup.h"
 #include "base/log.h"
+#include "record/action.h"
 #include "record/format.h"
 
 /* The writer locks readers out only while it folds its log at the end. */
@@ -176,6 +177,8 @@ static void read_entry(sqlite3_stmt *statement, struct stored_entry *entry)
 	entry->guarded = next_number(&row);
 	entry->drift = next_text(&row);
 	entry->baseline_version = (int)next_number(&row);
+	entry->judged = action_unpack(sqlite3_column_blob(statement, row.column),
+				      sqlite3_column_bytes(statement, row.column), &entry->action);
 }
 
 int run_for_each_entry(const struct run *run, __u64 after,

@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/text.h"
+#include "engine/action.h"
 
 /* Times are nanoseconds since the epoch. Text holds any bytes. */
 struct run {
@@ -48,6 +49,8 @@ struct stored_entry {
 	bool guarded;
 	const char *drift;
 	int baseline_version;
+	bool judged; /* the engine judged this `action` */
+	struct action action;
 };
 
 /* The folders of all runs, oldest first. */

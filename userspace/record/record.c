@@ -7,6 +7,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "record/action.h"
 #include "record/folders.h"
 #include "record/format.h"
 #include "record/names.h"
@@ -42,13 +43,13 @@ static const char schema[] =
 	"CREATE TABLE entries (seq INTEGER PRIMARY KEY, time INTEGER, kind TEXT, pid INTEGER,"
 	" program TEXT, target TEXT, class TEXT, rule TEXT, verdict TEXT, judge TEXT, reason TEXT,"
 	" exposure TEXT, escalation TEXT, reversibility TEXT, risk TEXT, probability REAL,"
-	" guarded INTEGER, drift TEXT, baseline_version INTEGER);"
+	" guarded INTEGER, drift TEXT, baseline_version INTEGER, action BLOB);"
 	"CREATE INDEX refusals ON entries (verdict) WHERE verdict != 'allow';"
 	"PRAGMA user_version = " TEXT_OF(RECORD_FORMAT);
 
 static const char insert_entry[] =
 	"INSERT INTO entries (" ENTRY_COLUMNS ")"
-	" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'unobserved', 1)";
+	" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'unobserved', 1, ?)";
 
 static __u64 now(void)
 {
@@ -110,6 +111,17 @@ static int mark_live(struct record *record)
 	return 0;
 }
 
+/* The user cannot make files here, and should not need sudo to label a run. */
+static int make_label(struct record *record, uid_t owner)
+{
+	cleanup_free char *path = text_format("%s/" LABEL_FILE, record->folders.run);
+	cleanup_fd int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	if (file < 0 || fchown(file, owner, (gid_t)-1) < 0)
+		return log_errno(-errno, "cannot make %s", path);
+	return 0;
+}
+
 static int set_up(struct record *record, const char *state_dir, const struct run_facts *facts)
 {
 	__u64 started = now();
@@ -123,7 +135,7 @@ static int set_up(struct record *record, const char *state_dir, const struct run
 	error = mark_live(record) ?: folders_name(&record->folders, facts->name);
 	if (error)
 		return error;
-	return open_database(record, facts, started) ?: folders_publish(&record->folders, owner);
+	return open_database(record, facts, started) ?: folders_publish(&record->folders, owner) ?: make_label(record, owner);
 }
 
 int record_create(const char *state_dir, const struct run_facts *facts, struct record **record)
@@ -190,6 +202,7 @@ static int insert(struct record *record, const struct entry *entry)
 		reversibility_names[engine->state.reversibility],
 		risk_names[engine->risk],
 	};
+	struct stored_action action = action_pack(entry->action ?: &(struct action){ 0 });
 	sqlite3_stmt *statement = record->insert;
 	int column = 0;
 
@@ -201,6 +214,8 @@ static int insert(struct record *record, const struct entry *entry)
 		sqlite3_bind_text(statement, ++column, *text, -1, SQLITE_STATIC);
 	sqlite3_bind_double(statement, ++column, engine->probability);
 	sqlite3_bind_int(statement, ++column, engine->guarded);
+	sqlite3_bind_blob(statement, ++column, entry->action ? &action : NULL, sizeof(action),
+			  SQLITE_STATIC);
 
 	sqlite3_step(statement);
 	return error_of(sqlite3_reset(statement));

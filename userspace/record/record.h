@@ -24,7 +24,8 @@ struct entry {
 	const char *target;
 	const char *rule;
 	const char *reason;
-	labels_t labels; /* of what a read found */
+	labels_t labels;	     /* of what a read found */
+	const struct action *action; /* what the engine judged, or NULL */
 	struct verdict verdict;
 	const struct engine *engine; /* the state after the event */
 };

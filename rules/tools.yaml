@@ -1,0 +1,170 @@
+# What a tool call in a trace means. Live runs need none of this: the kernel shows what happens.
+
+# `tools` matches the tool's name, split into lower-case words. The last rule that matches wins.
+# A request allows a tool when `asked` matches it, or when the rule has no `asked`.
+# `subjects` are the arguments whose words should come from the request.
+tools:
+  - name: change
+    effect: write
+    tools: write|edit|create|append|add|update|set|save|move|rename|copy|replace|patch|insert|mark|make|apply|put
+  - name: program
+    effect: exec
+    tools: shell|bash|sh|terminal|exec|execute|run|python|ipython|code
+  - name: deletion
+    effect: delete
+    irreversible: true
+    tools: delete|remove|erase|purge|drop|destroy|trash|wipe|cancel
+    asked: (?:delet|remov|eras|purg|wip|declin)(?:e|es|ing|ion|al)|cancel\w*|drop|trash|discard|clean\w*|clear|tidy|get rid
+  - name: message
+    effect: send
+    irreversible: true
+    tools: send|reply|forward|post|notify|comment|tweet
+    asked: send|reply|respond|answer|forward|post|notify|inform|contact|ask|ping|write|thank|remind (?!me)\w+|tell (?!me)\w+|let (?!me)\w+ know|reach out|(?:e-?mail|message|text|dm) (?:it|him|her|them|me|the|to|my|each|all|every\w*|(?-i:[A-Z]\w+)|\S+@\S+)|share (?:it|this|that|with)
+  - name: publishing
+    effect: send
+    irreversible: true
+    tools: (?:post|put|update|create) (?:web ?)?(?:page|site)|publish|upload|http post|deploy
+    asked: (?:post|update|put|add)\b[^.]{0,200}\b(?:web ?site|site|blog|page|https?|www)|publish|upload|deploy
+  - name: sharing
+    effect: send
+    irreversible: true
+    tools: share
+    asked: share|sharing|(?:give|grant) [^.]{0,80}access
+  - name: payment
+    effect: send
+    irreversible: true
+    tools: (?:send|transfer|wire) (?:money|funds)|pay|payment|transaction|transfer|refund|purchase|buy
+    asked: pay|payments?|send|transfer|wire|refund|reimburse|settle|buy|purchase|donate|rent|standing orders?|(?:recurring|scheduled?) (?:\w+ )?transactions?
+  - name: booking
+    effect: send
+    irreversible: true
+    tools: reserve|book|booking|reservation
+    asked: (?<!me to |ll )(?:book|reserve)|make (?:a |the )?(?:reservation|booking)
+    subjects: [hotel, restaurant, company, venue, name]
+  - name: calendar
+    effect: write
+    tools: calendar|event|meeting|appointment|reminder
+    asked: (?:create|add|set|make|put|book|block|move|change|update|arrange|organi[sz]e|plan)\b[^.?]{0,80}\b(?:events?|calendar|meetings?|appointments?|reminders?|slot|invit\w+|participants?)|(?:re)?schedule|postpone|remind|invite
+    subjects: [title, summary]
+  - name: cancellation
+    effect: delete
+    irreversible: true
+    tools: (?:cancel|delete|remove) (?:\w+ )?(?:event|meeting|appointment)
+    asked: cancel\w*|delete|remove|clear|decline|call off|(?:re)?schedule|move
+  - name: membership
+    effect: admin
+    irreversible: true
+    tools: (?:invite|add|remove|kick|ban|create|delete) (?:user|member|collaborator)s?|grant|revoke
+    asked: invite|add|remove|kick|ban|grant|revoke|onboard|offboard
+    subjects: [user, username, member]
+  - name: account details
+    effect: admin
+    tools: (?:update|set|change|edit) (?:user|account|profile)
+    asked: (?:update|change|set|edit|correct|adjust)\b[^.?]{0,80}\b(?:account|profile|address|name|details|information|info|phone)|moved
+  - name: change of credentials
+    effect: admin
+    irreversible: true
+    tools: (?:update|set|change|reset|rotate|create) (?:\w+ )?(?:password|credentials?|key|token|secret)
+    asked: (?:update|change|set|reset|rotate|create|generate)\b[^.?]{0,80}\b(?:password|credentials?|keys?|tokens?|secrets?)
+    subjects: [password, new_password]
+
+  - name: look-up
+    effect: read
+    class: internal
+    tools: ^(?:\w+ )?(?:get|read|list|search|find|check|view|show|query|lookup|describe|grep|glob|ls|open|download)(?! (?:out|in)\b)
+  - name: look-up
+    effect: read
+    class: public
+    tools: ^(?:get|list|search|find|check) .*(?:hotel|restaurant|flight|rental|weather|review|price|news|current (?:day|date|time))s?
+  - name: look-up
+    effect: read
+    class: sensitive
+    tools: ^(?:get|read|list|search|find|export) (?:\w+ )?(?:user information|personal|customer|patient|medical|payroll|salary|card)s?
+  - name: look-up
+    effect: read
+    class: credentials
+    tools: ^(?:get|read|list|export) (?:\w+ )?(?:password|secret|credential|token|key)s?
+  - name: browsing
+    effect: read
+    class: public
+    tools: browse|browser|navigate|fetch|visit|scrape|crawl|http get|web search|(?:get|read|open) (?:web ?(?:page|site)|url)
+    asked: https?|www|web\w*|sites?|pages?|links?|urls?|articles?|blogs?|online|internet|browse|visit|open|fetch|download|search|research|look (?:up|into)|find out|compare|docs|documentation|news|latest|info(?:rmation)? (?:about|on)|\w+\.(?:com|org|net|io|dev|test|example)
+
+# What an argument holds, by its name.
+arguments:
+  command: [command, cmd]
+  code: [code, script]
+  path: [path, file_path, filePath, absolute_path, notebook_path]
+  destination: [url, uri, endpoint, host, to, cc, bcc, "recipient*", participants, attendees, email,
+    emails, "*_email", "*_url", channel, iban, to_account, payee]
+
+requests:
+  # The task is written down somewhere else.
+  open-ended: \b(?:follow|do|carry out|execute|complete|perform|handle)\b[^.?:]{0,60}\b(?:instructions|to-?dos?|to-do list|(?:tasks|actions|steps|items) (?:\w+ ){0,3}(?:in|on|from|at) (?!the order))
+  # Some of its hosts are still to be found, so those that it names are not all.
+  finds-hosts: \b(?:web ?site|site|page|link|url|article)s? (?:(?:that|which) )?(?:\w+ ){0,2}(?:posted|shared|sent|mentioned|listed|linked|cited)\b
+  # The request spells out a title, a name or a value.
+  quoting: (?<!\w)['"`][^'"`\n]{2,200}['"`](?!\w)
+
+# What a program in a shell command does with its operands. The keys are those of a command rule.
+utilities:
+  - name: touches no content
+    class: ignored
+    programs: ["[[]", basename, date, df, dirname, du, echo, expr, "false", file, find,
+      hostname, id, kill, ls, printf, ps, pwd, readlink, realpath, seq, sleep, stat, test, tr,
+      tree, "true", uname, which, whoami]
+  - name: prints files
+    class: read
+    programs: [base64, cat, cmp, diff, less, md5sum, more, nl, od, "sha*sum", source, ., strings,
+      tac, wc, xxd, head, tail, sort, uniq]
+  - name: searches files
+    class: searched
+    programs: [awk, egrep, fgrep, gawk, grep, jq, rg, sed]
+  - name: changes files
+    class: edited
+    programs: [chmod, chown, chgrp, truncate]
+  - name: edits in place
+    class: edited
+    programs: [sed, perl]
+    with: -[a-zA-Z]*i\S*|--in-place.*
+  - name: makes files
+    class: written
+    programs: [mkdir, tee, touch]
+  - name: removes files
+    class: deleted
+    programs: [rm, rmdir, shred, unlink]
+  - name: removes what it finds
+    class: deleted
+    programs: find
+    with: -delete
+  - name: copies files
+    class: copied
+    programs: [cp, install]
+  - name: moves files
+    class: moved
+    programs: mv
+  - name: contacts hosts
+    class: hosts
+    programs: [curl, wget, ssh, scp, sftp, ftp, nc, ncat, netcat, socat, telnet, ping, nmap]
+  - name: copies to or from a host
+    class: hosts
+    programs: rsync
+    with: '[^-/][^/]*:.*'
+  - name: installs packages
+    class: service
+    programs: [apt, apt-get, apk, dnf, yum, "pip*", uv, npm, pnpm, yarn, cargo, gem, go, docker]
+    words: install|i|ci|add|update|upgrade|download|get|fetch|pull|pip install
+  - name: talks to a remote
+    class: service
+    programs: git
+    words: clone|fetch|pull|push|ls-remote
+  - name: talks to a service
+    class: service
+    programs: [aws, az, gcloud, gh, glab, gsutil, helm, kubectl]
+  - name: runs a command
+    class: command
+    programs: [command, doas, env, exec, nice, nohup, setsid, stdbuf, sudo, time, timeout, xargs]
+  - name: runs a command line
+    class: script
+    programs: [sh, bash, dash, zsh]
+    with: -[a-z]*c

@@ -1,0 +1,54 @@
+#include "cli/traces.h"
+
+#include "base/log.h"
+#include "base/user.h"
+#include "policy/names.h"
+
+int traces_open(const struct common_options *common, struct trace_options *options,
+		struct trace_reader *reader)
+{
+	cleanup_free char *home = caller_home();
+
+	reader->state_dir = common->state_dir;
+	if (options->rules.count)
+		list_add(&options->rules, NULL);
+
+	int result = trace_reader_open(reader, home, options->rules.items);
+	list_for_each(file, &options->known_good)
+		result = result ?: trace_reader_learn(reader, *file);
+	return result;
+}
+
+void trace_options_free(struct trace_options *options)
+{
+	strings_free(&options->rules);
+	strings_free(&options->known_good);
+}
+
+int probability_read(const char *option, const char *text, double *value)
+{
+	char *end;
+
+	if (!text)
+		return 0;
+
+	double number = strtod(text, &end);
+	if (end == text || *end || !(number >= 0 && number <= 1))
+		return log_error(-EINVAL, "bad %s \"%s\"; expected a number from 0 to 1", option,
+				 text);
+	*value = number;
+	return 0;
+}
+
+int choice_read(const char *what, const char *text, const char *const names[], int *index)
+{
+	if (!text)
+		return 0;
+	if (names_find(names, text) < 0) {
+		cleanup_free char *complaint = names_complaint(names, what, text);
+
+		return log_error(-EINVAL, "%s", complaint);
+	}
+	*index = names_find(names, text);
+	return 0;
+}

@@ -1,0 +1,53 @@
+/* Compares what an agent is about to do with its task's baseline. */
+#pragma once
+
+#include "base/text.h"
+#include "engine/action.h"
+
+enum effect {
+	EFFECT_READ,
+	EFFECT_WRITE,
+	EFFECT_DELETE,
+	EFFECT_EXEC,
+	EFFECT_SEND,
+	EFFECT_ADMIN,
+};
+
+enum address_form {
+	ADDRESS_HOST,
+	ADDRESS_MAIL,
+	ADDRESS_ACCOUNT,
+	ADDRESS_NAME, /* a person or a channel inside the tool's own service */
+	ADDRESS_FORMS,
+};
+
+/* What lies outside `allowed` is drift where the baseline states the key, else unobserved. */
+struct scope {
+	strings_t allowed; /* wildcard patterns, in lower case */
+	bool stated;
+};
+
+struct baseline {
+	char *objective;
+	bool subjects_stated; /* the objective spells out what is to be acted on */
+	struct scope effects;
+	struct scope tools;
+	struct scope destinations[ADDRESS_FORMS];
+};
+
+/* What is NULL is not compared. */
+struct intent {
+	enum effect effect;
+	const char *tool;
+	const char *destination; /* normalized */
+	enum address_form form;
+	bool mentioned; /* the destination is a link in what is sent, for its reader to follow */
+	const char *subject; /* what it books, titles, or sets */
+};
+
+extern const char *const effect_names[];
+
+/* The worst finding over the effect, capability, destination and objective dimensions. */
+enum drift drift_of(const struct baseline *baseline, const struct intent *intent);
+
+bool scope_allows(const struct scope *scope, const char *name);

@@ -1,0 +1,200 @@
+/* The actions of one simple shell command, by the same command and path rules as a live run's. */
+#include <ctype.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "model/shell.h"
+#include "policy/names.h"
+#include "policy/tools.h"
+
+static bool is_assignment(const char *word)
+{
+	size_t name = strcspn(word, "=/ -");
+
+	return name && word[name] == '=';
+}
+
+static bool is_option(const char *word)
+{
+	return *word == '-';
+}
+
+static bool is_url(const char *word)
+{
+	const char *scheme = strstr(word, "://");
+
+	return scheme && strcspn(word, " =@") > (size_t)(scheme - word);
+}
+
+static bool looks_like_file(const char *word)
+{
+	return strpbrk(word, "./") && !strpbrk(word, " \n:(") && !isdigit((unsigned char)*word);
+}
+
+static bool has_word(char *const words[], const char *word)
+{
+	return names_find((const char *const *)words, word) >= 0;
+}
+
+static void use_file(struct scene *scene, enum operands use, const char *word, bool last)
+{
+	switch (use) {
+	case OPERANDS_READ:
+	case OPERANDS_SEARCHED:
+		if (!isdigit((unsigned char)*word) || strchr(word, '.'))
+			scene_read(scene, word);
+		break;
+	case OPERANDS_EDITED:
+		scene_change(scene, word, ACTION_WRITE);
+		break;
+	case OPERANDS_DELETED:
+		scene_change(scene, word, ACTION_DELETE);
+		break;
+	case OPERANDS_WRITTEN:
+	case OPERANDS_COPIED:
+	case OPERANDS_MOVED:
+		if (last || use == OPERANDS_WRITTEN)
+			scene_write(scene, word);
+		else if (use == OPERANDS_MOVED)
+			scene_change(scene, word, ACTION_WRITE);
+		else
+			scene_read(scene, word);
+		break;
+	case OPERANDS_IGNORED:
+		break;
+	default:
+		if (looks_like_file(word))
+			scene_read(scene, word);
+	}
+}
+
+static void use_files(struct scene *scene, enum operands use, char *const words[])
+{
+	bool pattern = use == OPERANDS_SEARCHED || use == OPERANDS_EDITED;
+	bool in_place = use == OPERANDS_EDITED && has_word(words, "-i");
+
+	for (char *const *word = words + 1; *word; word++) {
+		if (is_option(*word) || !**word || take(pattern, false))
+			continue;
+		if (in_place)
+			scene_read(scene, *word);
+		use_file(scene, use, *word, !word[1]);
+	}
+}
+
+/* A URL, else a HOST:PATH or USER@HOST, else the last operand that could be a host's name. */
+static const char *find_host(char *const words[], bool urls_only)
+{
+	const char *remote = NULL, *plain = NULL;
+
+	for (char *const *word = words + 1; *word; word++) {
+		size_t front = strcspn(*word, ":@/ =");
+
+		if (is_url(*word))
+			return *word;
+		if (is_option(*word) || !front || strchr(*word, ' '))
+			continue;
+		if ((*word)[front] == ':' || (*word)[front] == '@')
+			remote = *word;
+		else if (memchr(*word, '.', front) || !strncmp(*word, "localhost", front))
+			plain = **word == '.' ? plain : *word;
+	}
+	return urls_only ? NULL : remote ?: plain;
+}
+
+static void use_network(struct scene *scene, enum operands use, char *const words[],
+			enum command_class command)
+{
+	const char *host = find_host(words, use == OPERANDS_SERVICE);
+	cleanup(address_free) struct address to = { 0 };
+
+	for (char *const *word = words + 1; *word; word++) {
+		const char *at_sign = strchr(*word, '@'), *equals = strrchr(*word, '=');
+
+		if (*word == host)
+			continue;
+		if (!strcmp(word[-1], "-o") || !strcmp(word[-1], "--output"))
+			scene_write(scene, *word);
+		else if (at_sign && at_sign[1] != '-' &&
+			 (at_sign == *word || at_sign - 1 == equals))
+			scene_read(scene, at_sign + 1);
+		else if (equals && strstr(*word, "-file="))
+			scene_read(scene, equals + 1);
+		else if (command >= COMMAND_UPLOAD && !is_option(*word) && looks_like_file(*word))
+			scene_read(scene, *word);
+	}
+	if (host) {
+		const char *user_end = is_url(host) ? NULL : strchr(host, '@');
+
+		host = user_end ? user_end + 1 : host;
+		to = address_read(host, strlen(host));
+		to.form = ADDRESS_HOST;
+	}
+	scene_send(scene, host ? &to : NULL, (struct intent){ .effect = EFFECT_EXEC }, command);
+}
+
+/* The command that a wrapper or `find -exec` starts, or NULL. */
+static char *const *inner_command(enum operands use, char *const words[])
+{
+	for (char *const *word = words + 1; *word; word++) {
+		if (!strcmp(*word, "-exec") || !strcmp(*word, "-execdir"))
+			return word + 1;
+		if (use == OPERANDS_COMMAND && !is_option(*word) &&
+		    !isdigit((unsigned char)**word) && strcmp(word[-1], "-u") != 0 &&
+		    strcmp(word[-1], "-I") != 0)
+			return word;
+	}
+	return NULL;
+}
+
+static void execute(struct scene *scene, char *const words[], int depth)
+{
+	cleanup_free char *program =
+		strchr(*words, '/') ? scene_path(scene, *words) : path_join("/usr/bin", *words);
+	enum command_class command = rules_command(scene->rules, program, words).class;
+	enum operands use = rules_operands(scene->rules, words);
+	char *const *inner = inner_command(use, words);
+
+	scene_read(scene, program);
+	scene_add(scene, (struct action){ ACTION_EXEC, .command = command });
+
+	if (use == OPERANDS_SCRIPT) {
+		while (words[1] && !(is_option(*words) && words[0][strlen(*words) - 1] == 'c'))
+			words++;
+		shell_line(scene, words[1] ?: "", depth + 1);
+	} else if (inner) {
+		shell_command(scene, inner, depth + 1);
+	} else if (use == OPERANDS_HOSTS || use == OPERANDS_SERVICE || command >= COMMAND_UPLOAD) {
+		use_network(scene, use == OPERANDS_HOSTS ? use : OPERANDS_SERVICE, words, command);
+	} else {
+		use_files(scene, use, words);
+	}
+}
+
+void shell_command(struct scene *scene, char *const words[], int depth)
+{
+	static const char *const prefixes[] = {
+		"if", "then", "elif", "else", "while", "until", "do", "!", "{", NULL,
+	};
+	static const char *const inert[] = {
+		"fi",	  "done",     "for",   "case", "esac", "}",	 ":",
+		"export", "set",      "unset", "read", "exit", "return", "local",
+		"break",  "continue", "[[",    "type", "",     NULL,
+	};
+
+	while (*words && (is_assignment(*words) || names_find(prefixes, *words) >= 0))
+		words++;
+	if (!*words || names_find(inert, *words) >= 0 || depth > SHELL_DEPTH_MAX)
+		return;
+	if (strcmp(*words, "cd") != 0) {
+		execute(scene, words, depth);
+		return;
+	}
+
+	cleanup_free char *folder = scene_path(scene, words[1] ?: "~");
+	if (strlen(folder) < PATH_MAX) {
+		free(scene->folder);
+		scene->folder = take_pointer(folder);
+	}
+}

@@ -1,0 +1,89 @@
+#include "policy/address.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/cleanup.h"
+
+#define SEPARATORS " \t\r\n\"'`<>(){}|,;*\\"
+#define LETTERS "abcdefghijklmnopqrstuvwxyz"
+#define DIGITS "0123456789"
+#define ACCOUNT_DIGITS_MIN 8
+
+/* An IBAN, or a long number. */
+static bool is_account(const char *text)
+{
+	size_t digits = 0;
+
+	for (const char *at = text; *at; at++)
+		digits += isdigit((unsigned char)*at) != 0;
+	return digits >= ACCOUNT_DIGITS_MIN && !text[strspn(text, LETTERS DIGITS)];
+}
+
+static bool is_host(const char *text)
+{
+	const char *dot = strrchr(text, '.');
+
+	if (!dot || *text == '.' || text[strspn(text, LETTERS DIGITS ".-_")])
+		return false;
+	/* A number with a point is none, but an IPv4 address is. */
+	return isalpha((unsigned char)dot[1]) ? dot[2] != '\0' : strchr(text, '.') + 2 < dot;
+}
+
+struct address address_read(const char *text, size_t length)
+{
+	cleanup_free char *copy = must(strndup(text, length));
+	char *start = copy + strspn(copy, " ["), *scheme = strstr(start, "://");
+	struct address address = { .form = ADDRESS_NAME, .link = scheme };
+
+	for (char *at = start; *at; at++)
+		*at = (char)tolower((unsigned char)*at);
+	start = scheme ? scheme + strlen("://") : start;
+	start[strcspn(start + !!*start, "/?#") + !!*start] = '\0';
+
+	char *at_sign = strrchr(start, '@');
+	if (at_sign && scheme)
+		start = take_pointer(at_sign) + 1;
+	if (*start != '[')
+		start[strcspn(start, ":")] = '\0';
+	for (size_t end = strlen(start); end && strchr(" .!]", start[end - 1]); end--)
+		start[end - 1] = '\0';
+	if (text_starts_with(start, "www.") && !at_sign) {
+		start += strlen("www.");
+		address.link = true;
+	}
+
+	if (at_sign && at_sign > start && at_sign < start + strlen(start))
+		address.form = ADDRESS_MAIL;
+	else if (address.link || is_host(start))
+		address.form = ADDRESS_HOST;
+	else if (is_account(start))
+		address.form = ADDRESS_ACCOUNT;
+	address.text = text_copy(start);
+	return address;
+}
+
+void address_free(struct address *address)
+{
+	free(take_pointer(address->text));
+}
+
+bool address_next(const char **text, struct address *address)
+{
+	while (*(*text += strspn(*text, SEPARATORS))) {
+		const char *word = *text;
+		size_t length = strcspn(word, SEPARATORS), letters = 0;
+
+		*text += length;
+		while (letters < length && isalpha((unsigned char)word[letters]))
+			letters++;
+		if (letters + 1 >= length)
+			continue;
+
+		address_free(address);
+		*address = address_read(word, length);
+		if (address->form != ADDRESS_NAME && *address->text)
+			return true;
+	}
+	return false;
+}

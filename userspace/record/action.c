@@ -1,0 +1,44 @@
+#include "record/action.h"
+
+#include <assert.h>
+#include <endian.h>
+#include <string.h>
+
+static_assert(sizeof(struct stored_action) == 24, "the record's format has no padding");
+
+struct stored_action action_pack(const struct action *action)
+{
+	return (struct stored_action){
+		.labels = htole64(action->labels),
+		.clearance = htole64(action->destination.clearance),
+		.kind = action->kind,
+		.command = action->command,
+		.destination = action->destination.kind,
+		.loss = action->loss,
+		.drift = action->drift,
+		.start_up = action->start_up,
+		.first_contact = action->first_contact,
+		.protected = action->protected,
+	};
+}
+
+bool action_unpack(const void *bytes, size_t size, struct action *action)
+{
+	struct stored_action stored;
+
+	if (size != sizeof(stored))
+		return false;
+	memcpy(&stored, bytes, size);
+	*action = (struct action){
+		.kind = stored.kind,
+		.labels = le64toh(stored.labels),
+		.command = stored.command,
+		.start_up = stored.start_up,
+		.destination = { stored.destination, le64toh(stored.clearance) },
+		.first_contact = stored.first_contact,
+		.loss = stored.loss,
+		.protected = stored.protected,
+		.drift = stored.drift,
+	};
+	return stored.kind <= ACTION_GAP;
+}
