@@ -130,7 +130,8 @@ static void ordinary_commands_are_ordinary(void **state)
 static void only_the_systems_utilities_are_read_only(void **state)
 {
 	static const char *const lines[] = {
-		"cat a", "grep -r git~push~-f", "git -C x status", "bash -lc ls", "[ -e a ]", NULL,
+		"cat a", "grep -r git~push~-f", "git -C x status", "bash -lc ls~-l", "[ -e a ]",
+		NULL,
 	};
 
 	expect(*state, lines, COMMAND_READ_ONLY);

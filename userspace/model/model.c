@@ -86,7 +86,7 @@ static int read_document(struct document *document, struct chain *chain, struct 
 	};
 	static const char *const keys[] = { "chain", "categories", "smoothing", "provenance",
 					    NULL };
-	node_t *values[ARRAY_SIZE(keys)], *categories[CATEGORY_COUNT];
+	node_t *values[ARRAY_SIZE(keys)], *categories[CATEGORY_COUNT] = { 0 };
 	int kind = 0;
 
 	chain->smoothing = SMOOTHING_DEFAULT;

@@ -61,13 +61,13 @@ static char *read_word(struct parser *parser)
 		}
 
 		char letter = *parser->at++;
-		if (letter == quote)
-			quote = 0;
-		else if (!quote && (letter == '\'' || letter == '"'))
-			quote = letter;
-		else if (letter != '\\' || quote == '\'' || !*parser->at)
-			list_add(&word, letter);
-		else if ((letter = *parser->at++) != '\n')
+		bool escaped = letter == '\\' && quote != '\'' && *parser->at;
+
+		if (escaped)
+			letter = *parser->at++;
+		if (!escaped && (quote ? letter == quote : letter == '\'' || letter == '"'))
+			quote = quote ? '\0' : letter;
+		else if (!escaped || letter != '\n')
 			list_add(&word, letter);
 	}
 	list_add(&word, '\0');

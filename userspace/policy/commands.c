@@ -143,9 +143,10 @@ static const struct command_rule *find_rule(const command_rules_t *list, const c
 	return NULL;
 }
 
-static struct command_match worse(struct command_match one, struct command_match other)
+/* A script's name or argv[0] is only a hint, so it can add harm but says nothing else. */
+static struct command_match worse(struct command_match known, struct command_match hinted)
 {
-	return other.class > one.class ? other : one;
+	return hinted.class > COMMAND_ORDINARY && hinted.class > known.class ? hinted : known;
 }
 
 static struct command_match classify(const struct rules *rules, const char *path,
@@ -204,13 +205,9 @@ struct command_match rules_command(const struct rules *rules, const char *progra
 	if (match.class == COMMAND_READ_ONLY && !in_system_folder(program))
 		match = (struct command_match){ COMMAND_ORDINARY, NULL };
 
-	/* Some programs act on the name they were called by. It can lie, so it only adds harm. */
-	if (arguments[0] && strcmp(basename(arguments[0]), basename(program)) != 0) {
-		struct command_match called = classify(rules, arguments[0], rest, 0);
-
-		if (called.class > COMMAND_ORDINARY)
-			match = worse(match, called);
-	}
+	/* Some programs act on the name that they were called by. */
+	if (arguments[0] && strcmp(basename(arguments[0]), basename(program)) != 0)
+		return worse(match, classify(rules, arguments[0], rest, 0));
 	return match;
 }
 
