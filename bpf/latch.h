@@ -37,20 +37,20 @@ static inline __u32 current_pid(void)
 	return bpf_get_current_pid_tgid() >> 32;
 }
 
-static inline void labels_raise(struct run *run, labels_t labels)
+static inline void labels_raise(struct run_state *run, labels_t labels)
 {
 	if (labels & ~run->labels)
 		__sync_fetch_and_or(&run->labels, labels);
 }
 
-static __noinline void assume_the_worst(struct run *run, enum doubt doubt)
+static __noinline void assume_the_worst(struct run_state *run, enum doubt doubt)
 {
 	labels_raise(run, LABEL_CREDENTIALS);
 	if (!(__sync_fetch_and_or(&run->doubts, 1ULL << doubt) >> doubt & 1))
 		event_post(run, EVENT_DOUBT, current_pid(), doubt);
 }
 
-static __always_inline bool report_read(struct run *run, const struct file *file, __u32 fd,
+static __always_inline bool report_read(struct run_state *run, const struct file *file, __u32 fd,
 					const struct classing *classing, const __u32 size)
 {
 	const struct path_class *class = automaton_class(classing->automaton, classing->state);
@@ -77,7 +77,7 @@ static __always_inline bool report_read(struct run *run, const struct file *file
 	return true;
 }
 
-static __always_inline void class_and_report(struct run *run, const struct file *file, __u32 fd)
+static __always_inline void class_and_report(struct run_state *run, const struct file *file, __u32 fd)
 {
 	__u32 slot = run->slot, first = 0;
 	void *table = bpf_map_lookup_elem(&automata, &slot);
@@ -131,7 +131,7 @@ static __always_inline bool holds_data(const struct inode *inode, long long size
 }
 
 /* An open reports a file again when its content has changed. Reading on from it does not. */
-static __noinline void latch(struct run *run, const struct file *file, __u32 fd, bool opening)
+static __noinline void latch(struct run_state *run, const struct file *file, __u32 fd, bool opening)
 {
 	const struct inode *inode = BPF_CORE_READ(file, f_inode);
 	long long size = BPF_CORE_READ(inode, i_size);

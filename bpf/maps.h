@@ -15,7 +15,7 @@
 char LICENSE[] SEC("license") __weak = "GPL";
 
 struct {
-	MAP(ARRAY, RUNS_MAX, __u32, struct run);
+	MAP(ARRAY, RUNS_MAX, __u32, struct run_state);
 	__uint(map_flags, BPF_F_MMAPABLE);
 } runs SEC(".maps") __weak;
 
@@ -50,15 +50,15 @@ static __always_inline struct file_identity identity_of(const struct inode *inod
 	};
 }
 
-static inline struct run *run_in_slot(__u32 slot, __u64 cgroup)
+static inline struct run_state *run_in_slot(__u32 slot, __u64 cgroup)
 {
-	struct run *run = bpf_map_lookup_elem(&runs, &slot);
+	struct run_state *run = bpf_map_lookup_elem(&runs, &slot);
 
 	return run && cgroup && run->cgroup == cgroup ? run : NULL;
 }
 
 /* For programs that the whole host runs. NULL outside a run. */
-static inline struct run *run_of_task(void)
+static inline struct run_state *run_of_task(void)
 {
 	for (int level = 1; level <= CGROUP_DEPTH_MAX; level++) {
 		__u64 cgroup = bpf_get_current_ancestor_cgroup_id(level);
@@ -74,7 +74,7 @@ static inline struct run *run_of_task(void)
 }
 
 /* For programs attached to a run's cgroup. NULL once the run is over. */
-static inline struct run *run_of_socket(void)
+static inline struct run_state *run_of_socket(void)
 {
 	const struct attachment *attachment = bpf_get_local_storage(&attachments, 0);
 
@@ -82,7 +82,7 @@ static inline struct run *run_of_socket(void)
 }
 
 /* Counts the loss when the ring is full. */
-static __always_inline void *event_begin(struct run *run, enum event_kind kind, __u32 size,
+static __always_inline void *event_begin(struct run_state *run, enum event_kind kind, __u32 size,
 					 __u32 pid)
 {
 	__u32 slot = run->slot;
@@ -108,7 +108,7 @@ static __always_inline void event_send(void *event, bool urgent)
 	bpf_ringbuf_submit(event, urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
-static __always_inline void event_post(struct run *run, enum event_kind kind, __u32 pid,
+static __always_inline void event_post(struct run_state *run, enum event_kind kind, __u32 pid,
 				       __u32 detail)
 {
 	struct event *event = event_begin(run, kind, sizeof(*event), pid);

@@ -47,14 +47,14 @@ struct {
 
 struct departure {
 	struct __sk_buff *skb;
-	struct run *run;
+	struct run_state *run;
 	struct bpf_sock *socket;
 	struct flow *flow;
 	struct packet packet;
 	struct peer_key peer;
 };
 
-static __always_inline bool socket_in_run(struct bpf_sock *socket, const struct run *run)
+static __always_inline bool socket_in_run(struct bpf_sock *socket, const struct run_state *run)
 {
 	for (int level = 1; level <= CGROUP_DEPTH_MAX; level++)
 		if (bpf_sk_ancestor_cgroup_id(socket, level) == run->cgroup)
@@ -179,7 +179,7 @@ static __always_inline bool waits_for_scans(const struct departure *departure)
 	const struct packet *packet = &departure->packet;
 	const struct tcp_sock *tcp = bpf_skc_to_tcp_sock(departure->socket);
 	struct flow *flow = departure->flow;
-	const struct run *run = departure->run;
+	const struct run_state *run = departure->run;
 
 	if (!tcp)
 		return run->scans_done < run->scans_asked;
@@ -194,7 +194,7 @@ static __always_inline bool waits_for_scans(const struct departure *departure)
 static __always_inline enum holdup check(struct departure *departure)
 {
 	const struct packet *packet = &departure->packet;
-	const volatile struct run *run = departure->run;
+	const volatile struct run_state *run = departure->run;
 	const struct peer *peer = bpf_map_lookup_elem(&peers, &departure->peer);
 	enum holdup holdup = HOLDUP_NONE;
 

@@ -22,7 +22,7 @@ struct walk {
 	__u32 finished; /* a bool would be returned unchecked, and a callback must give 0 or 1 */
 };
 
-static __always_inline void walk_start(struct walk *walk, const struct run *run,
+static __always_inline void walk_start(struct walk *walk, const struct run_state *run,
 				       const struct file *file)
 {
 	char *mount = (char *)BPF_CORE_READ(file, f_path.mnt);

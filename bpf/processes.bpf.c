@@ -14,7 +14,7 @@ struct {
 SEC("tp_btf/sched_process_fork")
 int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *child)
 {
-	struct run *run = child->pid == child->tgid ? run_of_task() : NULL;
+	struct run_state *run = child->pid == child->tgid ? run_of_task() : NULL;
 
 	if (run)
 		event_post(run, EVENT_FORK, child->tgid, parent->tgid);
@@ -22,7 +22,7 @@ int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *chil
 }
 
 /* The arguments come from the new program's stack, which no code of the run has touched yet. */
-static __always_inline void report_exec(struct run *run, struct task_struct *task,
+static __always_inline void report_exec(struct run_state *run, struct task_struct *task,
 					struct linux_binprm *program, const __u32 size)
 {
 	struct exec_event *event = event_begin(run, EVENT_EXEC, sizeof(*event) + size, task->tgid);
@@ -42,7 +42,7 @@ static __always_inline void report_exec(struct run *run, struct task_struct *tas
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(process_execs, struct task_struct *task, int old_pid, struct linux_binprm *program)
 {
-	struct run *run = run_of_task();
+	struct run_state *run = run_of_task();
 
 	if (!run)
 		return 0;
@@ -59,7 +59,7 @@ SEC("tp_btf/sched_process_exit")
 int BPF_PROG(process_exits, struct task_struct *task)
 {
 	const struct attachment *monitored = bpf_task_storage_get(&monitors, task, NULL, 0);
-	struct run *run = monitored ? run_in_slot(monitored->slot, monitored->cgroup) : NULL;
+	struct run_state *run = monitored ? run_in_slot(monitored->slot, monitored->cgroup) : NULL;
 
 	/* This comes before the monitor's files close, and so before the probes can detach. */
 	if (run)

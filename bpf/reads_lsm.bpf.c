@@ -3,7 +3,7 @@
 
 static __always_inline int watch(const struct file *file, bool opening)
 {
-	struct run *run = run_of_task();
+	struct run_state *run = run_of_task();
 
 	if (run)
 		latch(run, file, NO_FD, opening);

@@ -171,7 +171,7 @@ int BPF_PROG(call_begins, struct pt_regs *regs, long number)
 		return 0;
 
 	long fd = role == ROLE_OPEN ? 0 : fd_of(number, regs);
-	struct run *run = fd < 0 ? NULL : run_of_task();
+	struct run_state *run = fd < 0 ? NULL : run_of_task();
 	if (!run)
 		return 0;
 
@@ -209,7 +209,7 @@ int BPF_PROG(call_ends, struct pt_regs *regs, long result)
 		return 0;
 
 	struct thread *thread = thread_find();
-	struct run *run = thread || role == ROLE_OPEN ? run_of_task() : NULL;
+	struct run_state *run = thread || role == ROLE_OPEN ? run_of_task() : NULL;
 	if (!run)
 		return 0;
 

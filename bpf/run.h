@@ -9,7 +9,7 @@
 #define NAME_BYTES 256
 
 /* One slot of a map that the monitor has in its memory, so both sides use atomic operations. */
-struct run {
+struct run_state {
 	__u64 cgroup; /* 0 once the run is over or its monitor is dead: nothing passes then */
 	__u32 slot;
 	__u32 uid;

@@ -47,9 +47,9 @@ static bool judge_send(struct monitor *monitor, struct deed deed, enum action_ki
 	return allowed;
 }
 
-static bool opens_are_contested(const struct run *run)
+static bool opens_are_contested(const struct run_state *run)
 {
-	const volatile struct run *live = run;
+	const volatile struct run_state *live = run;
 	struct timespec now;
 
 	clock_gettime(CLOCK_MONOTONIC, &now);

@@ -25,7 +25,7 @@ struct monitor {
 	struct cgroup cgroup;
 	struct launched launched;
 	struct sensor *sensor;
-	struct run *run;
+	struct run_state *run;
 	struct gate gate;
 	struct resolver resolver;
 	int wake; /* an eventfd, for work that only the main thread has the rights for */

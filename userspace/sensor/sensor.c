@@ -20,8 +20,8 @@
 struct sensor {
 	struct sensor_config config;
 	struct programs programs;
-	struct run *runs;
-	struct run *run;
+	struct run_state *runs;
+	struct run_state *run;
 	struct ring_buffer *ring;
 	const unsigned long *consumed;
 	const unsigned long *produced;
@@ -125,7 +125,7 @@ static int take_slot(struct sensor *sensor)
 	const int *maps = sensor->programs.maps;
 	struct attachment attachment = { .cgroup = config->cgroup_id };
 
-	sensor->runs = map_memory(maps[MAP_RUNS], RUNS_MAX * sizeof(struct run),
+	sensor->runs = map_memory(maps[MAP_RUNS], RUNS_MAX * sizeof(struct run_state),
 				  PROT_READ | PROT_WRITE, 0);
 	if (!sensor->runs)
 		return -errno;
@@ -137,7 +137,7 @@ static int take_slot(struct sensor *sensor)
 			return log_error(-EUSERS, "%d runs are live, which is the limit", RUNS_MAX);
 
 	sensor->run = &sensor->runs[attachment.slot];
-	*sensor->run = (struct run){
+	*sensor->run = (struct run_state){
 		.slot = attachment.slot,
 		.uid = config->uid,
 		.observe = config->observe,
@@ -200,7 +200,7 @@ bool sensor_uses_lsm(const struct sensor *sensor)
 	return sensor->programs.lsm;
 }
 
-struct run *sensor_run(const struct sensor *sensor)
+struct run_state *sensor_run(const struct sensor *sensor)
 {
 	return sensor->run;
 }

@@ -29,7 +29,7 @@ void sensor_stop(struct sensor *sensor);
 
 bool sensor_uses_lsm(const struct sensor *sensor);
 /* The kernel changes it at any time: use atomic operations. */
-struct run *sensor_run(const struct sensor *sensor);
+struct run_state *sensor_run(const struct sensor *sensor);
 
 /* Readable when an urgent event waits. */
 int sensor_fd(const struct sensor *sensor);
