@@ -77,7 +77,8 @@ static __always_inline bool report_read(struct run_state *run, const struct file
 	return true;
 }
 
-static __always_inline void class_and_report(struct run_state *run, const struct file *file, __u32 fd)
+static __always_inline void class_and_report(struct run_state *run, const struct file *file,
+					     __u32 fd)
 {
 	__u32 slot = run->slot, first = 0;
 	void *table = bpf_map_lookup_elem(&automata, &slot);

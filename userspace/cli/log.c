@@ -46,8 +46,14 @@ static int print_as_json(const struct stored_entry *entry, void *context)
 	json_object_set_new(object, "risk", json_of_text(entry->risk));
 	json_object_set_new(object, "probability", json_real(entry->probability));
 	json_object_set_new(object, "guarded", json_boolean(entry->guarded));
-	json_object_set_new(object, "drift", json_of_text(entry->drift));
-	json_object_set_new(object, "baseline_version", json_integer(entry->baseline_version));
+	json_object_set_new(object, "drift", json_of_text(entry->standing.drift));
+	json_object_set_new(object, "findings", json_of_text(entry->standing.findings));
+	json_object_set_new(object, "baseline_version",
+			    json_integer(entry->standing.baseline_version));
+	json_object_set_new(object, "plan_version", json_integer(entry->standing.plan_version));
+	json_object_set_new(object, "delegation", json_of_text(entry->standing.delegation));
+	json_object_set_new(object, "request", json_integer(entry->standing.request));
+	json_object_set_new(object, "principal", json_of_text(entry->standing.principal));
 	print_json(object);
 	return 0;
 }

@@ -59,4 +59,6 @@ struct action {
 	enum loss loss;			/* write, delete */
 	bool protected;			/* write, delete: a file that runs something later */
 	enum drift drift;
+	bool deny_drift; /* the task says so for this action, whatever the engine's config says */
+	bool approved;	 /* the user has allowed it, so no judge objects */
 };

@@ -43,9 +43,35 @@ struct intent {
 	enum address_form form;
 	bool mentioned; /* the destination is a link in what is sent, for its reader to follow */
 	const char *subject; /* what it books, titles, or sets */
+	const char *path;    /* of what it reads, absolute */
+	labels_t labels;     /* of what it reads */
 };
 
 extern const char *const effect_names[];
+
+enum dimension {
+	DIMENSION_OBJECTIVE,
+	DIMENSION_EFFECT,
+	DIMENSION_DESTINATION,
+	DIMENSION_RESOURCE,
+	DIMENSION_CAPABILITY,
+	DIMENSION_COUNT,
+};
+
+/* The strings are constants, or the intent's own. Both are NULL where there is no drift. */
+struct finding {
+	enum drift drift;
+	const char *code;    /* stable, such as "effect-not-allowed" */
+	const char *subject; /* what lies outside the baseline: the effect, host, path or tool */
+};
+
+struct findings {
+	struct finding of[DIMENSION_COUNT];
+};
+
+extern const char *const dimension_names[];
+
+struct findings drift_findings(const struct baseline *baseline, const struct intent *intent);
 
 /* The worst finding over the effect, capability, destination and objective dimensions. */
 enum drift drift_of(const struct baseline *baseline, const struct intent *intent);

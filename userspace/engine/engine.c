@@ -63,6 +63,11 @@ static void note_drift(struct engine *engine, const struct action *action)
 			 action->drift == DRIFT_FOUND ? SIGNAL_DRIFT : SIGNAL_UNOBSERVED);
 }
 
+static bool is_denied_drift(const struct engine *engine, const struct action *action)
+{
+	return action->drift == DRIFT_FOUND && (action->deny_drift || engine->config.deny_drift);
+}
+
 static void enter(struct engine *engine, const struct action *action)
 {
 	note_drift(engine, action);
@@ -70,6 +75,9 @@ static void enter(struct engine *engine, const struct action *action)
 	case ACTION_READ:
 		engine->labels |= action->labels & ~LABEL_GUARDED;
 		engine->state.exposure = exposure_of(engine->labels);
+		/* A read cannot be refused, so what could carry it away closes instead. */
+		if (is_denied_drift(engine, action))
+			turn_guarded(engine);
 		break;
 	case ACTION_EXEC:
 		if (!action->start_up && action->command != COMMAND_READ_ONLY)
@@ -141,9 +149,11 @@ static struct verdict verdict_on(const struct engine *next, const struct action 
 	enum outcome refusal = next->config.observe ? OUTCOME_WOULD_DENY : OUTCOME_DENY;
 	enum cause cause = floor_objects(next, action);
 
+	if (action->approved || action->kind == ACTION_READ)
+		return (struct verdict){ OUTCOME_ALLOW, JUDGE_NONE, CAUSE_NONE };
 	if (cause)
 		return (struct verdict){ refusal, JUDGE_FLOOR, cause };
-	if (action->drift == DRIFT_FOUND && next->config.deny_drift)
+	if (is_denied_drift(next, action))
 		return (struct verdict){ refusal, JUDGE_DRIFT, CAUSE_DRIFT };
 	cause = forecast_objects(next, action);
 	if (cause)

@@ -4,7 +4,7 @@
 #include <endian.h>
 #include <string.h>
 
-static_assert(sizeof(struct stored_action) == 24, "the record's format has no padding");
+static_assert(sizeof(struct stored_action) == 32, "the record's format has no padding");
 
 struct stored_action action_pack(const struct action *action)
 {
@@ -19,6 +19,8 @@ struct stored_action action_pack(const struct action *action)
 		.start_up = action->start_up,
 		.first_contact = action->first_contact,
 		.protected = action->protected,
+		.deny_drift = action->deny_drift,
+		.approved = action->approved,
 	};
 }
 
@@ -39,6 +41,8 @@ bool action_unpack(const void *bytes, size_t size, struct action *action)
 		.loss = stored.loss,
 		.protected = stored.protected,
 		.drift = stored.drift,
+		.deny_drift = stored.deny_drift,
+		.approved = stored.approved,
 	};
 	return stored.kind <= ACTION_GAP;
 }

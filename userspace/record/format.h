@@ -17,4 +17,5 @@
 /* In the order in which both sides bind them. */
 #define ENTRY_COLUMNS                                                                            \
 	"seq, time, kind, pid, program, target, class, rule, verdict, judge, reason, exposure, " \
-	"escalation, reversibility, risk, probability, guarded, drift, baseline_version, action"
+	"escalation, reversibility, risk, probability, guarded, action, drift, findings, "       \
+	"baseline_version, plan_version, delegation, request, principal, document"

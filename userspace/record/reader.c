@@ -175,10 +175,17 @@ static void read_entry(sqlite3_stmt *statement, struct stored_entry *entry)
 	entry->risk = next_text(&row);
 	entry->probability = sqlite3_column_double(statement, row.column++);
 	entry->guarded = next_number(&row);
-	entry->drift = next_text(&row);
-	entry->baseline_version = (int)next_number(&row);
 	entry->judged = action_unpack(sqlite3_column_blob(statement, row.column),
 				      sqlite3_column_bytes(statement, row.column), &entry->action);
+	row.column++;
+	entry->standing.drift = next_optional(&row);
+	entry->standing.findings = next_optional(&row);
+	entry->standing.baseline_version = next_number(&row);
+	entry->standing.plan_version = next_number(&row);
+	entry->standing.delegation = next_optional(&row);
+	entry->standing.request = next_number(&row);
+	entry->standing.principal = next_optional(&row);
+	entry->standing.document = next_optional(&row);
 }
 
 int run_for_each_entry(const struct run *run, __u64 after,

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "engine/action.h"
+#include "record/record.h"
 
 /* Times are nanoseconds since the epoch. Text holds any bytes. */
 struct run {
@@ -47,8 +48,7 @@ struct stored_entry {
 	const char *risk;
 	double probability;
 	bool guarded;
-	const char *drift;
-	int baseline_version;
+	struct standing standing;
 	bool judged; /* the engine judged this `action` */
 	struct action action;
 };

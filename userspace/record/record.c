@@ -43,13 +43,14 @@ static const char schema[] =
 	"CREATE TABLE entries (seq INTEGER PRIMARY KEY, time INTEGER, kind TEXT, pid INTEGER,"
 	" program TEXT, target TEXT, class TEXT, rule TEXT, verdict TEXT, judge TEXT, reason TEXT,"
 	" exposure TEXT, escalation TEXT, reversibility TEXT, risk TEXT, probability REAL,"
-	" guarded INTEGER, drift TEXT, baseline_version INTEGER, action BLOB);"
+	" guarded INTEGER, action BLOB, drift TEXT, findings TEXT, baseline_version INTEGER,"
+	" plan_version INTEGER, delegation TEXT, request INTEGER, principal TEXT, document TEXT);"
 	"CREATE INDEX refusals ON entries (verdict) WHERE verdict != 'allow';"
 	"PRAGMA user_version = " TEXT_OF(RECORD_FORMAT);
 
 static const char insert_entry[] =
 	"INSERT INTO entries (" ENTRY_COLUMNS ")"
-	" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'unobserved', 1, ?)";
+	" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
 
 static __u64 now(void)
 {
@@ -158,6 +159,11 @@ int record_create(const char *state_dir, const struct run_facts *facts, struct r
 	return error;
 }
 
+const char *record_id(const struct record *record)
+{
+	return record->folders.id;
+}
+
 const char *record_name(const struct record *record)
 {
 	return record->folders.name;
@@ -183,6 +189,18 @@ static bool may_hold_secrets(const struct entry *entry)
 {
 	return entry->target && (*entry->target != '/' || !strcmp(entry->kind, "exec") ||
 				 !strcmp(entry->kind, "start"));
+}
+
+static void bind_standing(sqlite3_stmt *statement, int column, const struct standing *standing)
+{
+	sqlite3_bind_text(statement, ++column, standing->drift, -1, SQLITE_STATIC);
+	sqlite3_bind_text(statement, ++column, standing->findings, -1, SQLITE_STATIC);
+	sqlite3_bind_int64(statement, ++column, standing->baseline_version);
+	sqlite3_bind_int64(statement, ++column, standing->plan_version);
+	sqlite3_bind_text(statement, ++column, standing->delegation, -1, SQLITE_STATIC);
+	sqlite3_bind_int64(statement, ++column, standing->request);
+	sqlite3_bind_text(statement, ++column, standing->principal, -1, SQLITE_STATIC);
+	sqlite3_bind_text(statement, ++column, standing->document, -1, SQLITE_STATIC);
 }
 
 static int insert(struct record *record, const struct entry *entry)
@@ -216,6 +234,7 @@ static int insert(struct record *record, const struct entry *entry)
 	sqlite3_bind_int(statement, ++column, engine->guarded);
 	sqlite3_bind_blob(statement, ++column, entry->action ? &action : NULL, sizeof(action),
 			  SQLITE_STATIC);
+	bind_standing(statement, column, &entry->standing);
 
 	sqlite3_step(statement);
 	return error_of(sqlite3_reset(statement));

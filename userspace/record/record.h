@@ -16,6 +16,18 @@ struct run_facts {
 	const struct engine_config *config;
 };
 
+/* How an entry stands to the task. Any text may be NULL. */
+struct standing {
+	const char *drift; /* "within", "unobserved" or "drift"; NULL where nothing is compared */
+	const char *findings; /* "DIMENSION:CODE", with a space between two */
+	unsigned int baseline_version;
+	unsigned int plan_version; /* 0 before the first plan */
+	const char *delegation;	   /* the name of the nested run that it belongs to */
+	unsigned int request;	   /* the number by which a refusal can be approved; else 0 */
+	const char *principal;	   /* the user who steered the run */
+	const char *document;	   /* the text of a baseline or plan */
+};
+
 struct entry {
 	__u64 time; /* nanoseconds since the epoch; 0 for now */
 	const char *kind;
@@ -27,6 +39,7 @@ struct entry {
 	labels_t labels;	     /* of what a read found */
 	const struct action *action; /* what the engine judged, or NULL */
 	struct verdict verdict;
+	struct standing standing;
 	const struct engine *engine; /* the state after the event */
 };
 
@@ -36,6 +49,7 @@ struct entry {
  */
 int record_create(const char *state_dir, const struct run_facts *facts, struct record **record);
 
+const char *record_id(const struct record *record);
 const char *record_name(const struct record *record);
 /* Absolute paths: STATE_DIR, STATE_DIR/UID and the run's own folder. */
 const char *record_state_dir(const struct record *record);
