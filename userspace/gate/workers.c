@@ -102,7 +102,7 @@ static int receive(struct gate *gate, struct call *call)
 	struct seccomp_notif notice = { 0 };
 
 	if (sem_wait(&gate->workers->receivers))
-		return -errno;
+		return -EINTR;
 	int error = or_errno(ioctl(gate->listener, SECCOMP_IOCTL_NOTIF_RECV, &notice));
 	sem_post(&gate->workers->receivers);
 
@@ -137,7 +137,7 @@ static void *work(void *argument)
 	struct worker *worker = argument;
 	struct gate *gate = worker->gate;
 	sigset_t interrupt;
-	struct call call = { 0 };
+	struct call call;
 
 	int error = unshare(CLONE_FS) ? -errno : thread_become(gate->user);
 	if (error) {
