@@ -3,6 +3,7 @@
 #include <arpa/nameser_compat.h>
 #include <errno.h>
 #include <resolv.h>
+#include <stdio.h>
 #include <string.h>
 
 int dns_read_question(const unsigned char *message, size_t size, struct question *question)
@@ -16,7 +17,7 @@ int dns_read_question(const unsigned char *message, size_t size, struct question
 	    ns_rr_class(record) != ns_c_in)
 		return -EBADMSG;
 
-	memcpy(question->name, ns_rr_name(record), sizeof(question->name));
+	snprintf(question->name, sizeof(question->name), "%s", ns_rr_name(record));
 	question->type = ns_rr_type(record);
 	question->size =
 		NS_HFIXEDSZ + dn_skipname(message + NS_HFIXEDSZ, message + size) + NS_QFIXEDSZ;
