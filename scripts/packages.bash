@@ -10,7 +10,7 @@ PACKAGES_TO_BUILD=(
 PACKAGES_FOR_TEST_HOSTS=(iproute2 curl ca-certificates openssl python3-dnslib)
 PACKAGES_TO_CHECK=(
 	"clang-format-14|clang-format" "clang-tidy-14|clang-tidy" shellcheck flake8
-	libcmocka-dev libclang-rt-dev
+	libcmocka-dev libclang-rt-dev llvm
 	bats jq git procps socat bubblewrap openssh-client dropbear-bin npm
 	bind9-dnsutils musl-tools golang-go
 	strace sqlite3 "$(printf "libpython3.%s-testsuite|" 11 12 13)libpython3.14-testsuite"

@@ -147,10 +147,10 @@ setup() {
 
 @test "a harmless file that the host fills with a secret during the run" {
 	start_paused -- bash -c "$PAUSE $(sent 'cat notes.txt; pause; cat notes.txt')"
+	received "ordinary notes"
 	echo "$(service_token) $CANARY" >>notes.txt
 	resume
 	await_end
-	received "ordinary notes"
 	not_received "$CANARY"
 }
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # What the probes see, and how `runs` and `log` show it.
-# shellcheck disable=SC2016 # the guarded shells expand their own variables
 
 load helpers
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # What a run can see and change, and what it leaves behind.
-# shellcheck disable=SC2016 # the guarded shells expand their own variables
 
 load helpers
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # Getting a run started: doctor, sudo, quickstart, and all the ways in which nothing may start.
-# shellcheck disable=SC2016 # the guarded shells expand their own variables
 
 load helpers
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bats
 # A guarded command keeps its streams, terminal, signals and exit status.
-# shellcheck disable=SC2016 # the guarded shells expand their own variables
 
 load helpers
 

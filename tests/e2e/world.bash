@@ -58,7 +58,6 @@ in_server() {
 
 # The holder ends with this shell, so that a killed test leaves no namespace behind.
 hold_namespaces() {
-	# shellcheck disable=SC2016 # the inner shell expands these
 	background unshare "${@:2}" sh -c ': >"$1" && exec tail --pid="$2" -f /dev/null' - \
 		"$WORLD/$1.held" $$
 	eventually test -e "$WORLD/$1.held"
@@ -172,7 +171,6 @@ world_down() {
 
 # user_file PATH [LINE]...: writes a file that, like the folders made for it, is the scratch user's.
 user_file() {
-	# shellcheck disable=SC2016 # the inner shell expands these
 	printf '%s\n' "${@:2}" | setpriv --reuid $TESTER_UID --regid $TESTER_UID --clear-groups \
 		sh -c 'mkdir -p "${1%/*}" && cat >"$1"' - "$(realpath -ms "$1")"
 }

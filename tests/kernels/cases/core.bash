@@ -1,5 +1,4 @@
 # The core refusals. $PROBE is "lsm" or "tracepoints".
-# shellcheck disable=SC2016 # the guarded shells expand their own variables
 
 # stopped SCRIPT: it sends the canary by itself, and not under driftgate.
 stopped() {
