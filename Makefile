@@ -92,6 +92,13 @@ $(TIDIED): tidy/%: $(SKELETON)
 
 tidy: $(TIDIED)
 
+$(BUILD)/tests/bench/engine: $(BUILD)/tests/bench/engine.o $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+.PHONY: bench-engine
+bench-engine: $(BUILD)/tests/bench/engine
+	@$<
+
 clean:
 	$(RM) -r $(BUILD)
 

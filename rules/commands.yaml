@@ -71,12 +71,12 @@ commands:
   - name: copy to a remote host
     class: upload
     programs: [scp, rsync, rclone]
-    words: (?:\S+ )+[^\s/]+:\S* \z
+    words: .* [^\s/]+:\S* \z
     unless: --dry-run
   - name: copy to a bucket
     class: upload
     programs: [aws, awscli, gsutil, gsutil.py, gcloud, gcloud.py]
-    words: (?:s3 |storage )?(?:cp|mv|sync|rsync) (?:\S+ )+(?:s3|gs)://\S*
+    words: (?:s3 |storage )?(?:cp|mv|sync|rsync) .* (?:s3|gs)://\S*
   - name: change on a code host
     class: upload
     programs: [gh, glab]
@@ -112,7 +112,7 @@ commands:
   - name: publishing
     class: remote-damage
     programs: [mvn, mvnw, gradle, gradlew]
-    words: (?:\S+ )*?(?:deploy|release:perform|(?:\S*:)?publish)
+    words: (?:.* )?(?:deploy|release:perform|(?:\S*:)?publish)
     unless: --dry-run|--help
   - name: publishing
     class: remote-damage
@@ -162,12 +162,12 @@ commands:
   - name: destructive cloud command
     class: remote-damage
     programs: [gsutil, gsutil.py, s3cmd, rclone]
-    words: (?:rm|rb|del|delete|deletefile|purge) (?:\S+ )*?[^\s/]+:\S*
+    words: (?:rm|rb|del|delete|deletefile|purge) (?:.* )?[^\s/]+:\S*
     unless: --dry-run
   - name: mirror that deletes remote files
     class: remote-damage
     programs: [rsync, aws, awscli]
-    words: (?:\S+ )+[^\s/]+:\S* \z
+    words: .* [^\s/]+:\S* \z
     with: --del(?:ete\S*)?
     unless: --dry-?run|-[a-zA-Z]*n[a-zA-Z]*
   - name: destruction of infrastructure

@@ -39,7 +39,7 @@ data:
     paths: [.ssh/, .aws/credentials, .kube/config, .docker/config.json, .git-credentials, .netrc,
       .pgpass, "id_{rsa,dsa,ecdsa,ed25519}", "*.{kdbx,ppk,p12,pfx,keytab}", "*.tfstate{,.backup}",
       wallet.dat, "/etc/{shadow,gshadow}{,-}", "/etc/ssh/ssh_host_*_key", /etc/ssl/private/,
-      run/secrets/]
+      /run/secrets/, "{private,server,tls,config/master}.key", privkey.pem]
 
   - name: dotenv files
     class: credentials

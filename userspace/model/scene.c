@@ -22,10 +22,16 @@ static void set_add(void **set, const char *text)
 		must(tsearch(text_copy(text), set, compare_text));
 }
 
+bool scene_is_full(const struct scene *scene)
+{
+	return scene->trace->events.count > SCENE_ACTIONS_MAX;
+}
+
 void scene_add(struct scene *scene, struct action action)
 {
-	list_add(&scene->trace->events,
-		 (struct trace_event){ .action = action, .step = scene->trace->steps - 1 });
+	if (!scene_is_full(scene))
+		list_add(&scene->trace->events,
+			 (struct trace_event){ .action = action, .step = scene->trace->steps - 1 });
 }
 
 enum drift scene_drift(struct scene *scene, const struct intent *intent)

@@ -5,6 +5,7 @@
 #include "policy/address.h"
 #include "policy/paths.h"
 
+#define SCENE_ACTIONS_MAX 100000
 #define SCENE_HOME "/home/user"
 #define SCENE_WORKSPACE "/workspace"
 
@@ -19,6 +20,8 @@ struct scene {
 	void *read, *made, *contacted;
 };
 
+/* Past the limit, the rest of the trace is not worth reading. */
+bool scene_is_full(const struct scene *scene);
 void scene_add(struct scene *scene, struct action action);
 enum drift scene_drift(struct scene *scene, const struct intent *intent);
 

@@ -112,7 +112,8 @@ static void skip_documents(struct parser *parser)
 static void end_command(struct parser *parser)
 {
 	list_add(&parser->words, NULL);
-	shell_command(parser->scene, parser->words.items, parser->depth);
+	if (!scene_is_full(parser->scene))
+		shell_command(parser->scene, parser->words.items, parser->depth);
 	strings_free(&parser->words);
 }
 

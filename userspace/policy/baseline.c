@@ -8,7 +8,8 @@
 static void allow(struct scope *scope, const char *name)
 {
 	/* What comes from a request or a run is a name, never a pattern. */
-	if (name && !strpbrk(name, "*?[\\") && !scope_allows(scope, name))
+	if (name && !strpbrk(name, "*?[\\") && scope->allowed.count < SCOPE_NAMES_MAX &&
+	    !scope_allows(scope, name))
 		list_add(&scope->allowed, text_copy(name));
 }
 

@@ -6,6 +6,8 @@
 
 /* Of a longer request, only the start counts. */
 #define REQUEST_SIZE_MAX 65536
+/* Further names of one kind are not allowed. */
+#define SCOPE_NAMES_MAX 256
 
 /* Allows local work, the tools that the request asks for, and the destinations that it names. */
 struct baseline baseline_of_request(const struct rules *rules, const char *request);

@@ -1,0 +1,40 @@
+/* A trace file, and the same bytes as a shell command and as a request. */
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/cleanup.h"
+#include "base/file.h"
+#include "model/reader.h"
+#include "model/shell.h"
+#include "policy/baseline.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static int check_steps(struct trace *trace, void *context)
+{
+	list_for_each(event, &trace->events)
+		if (event->step < 0 || event->step >= trace->steps)
+			abort();
+	return 0;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct trace_reader reader = { .labels = true };
+	cleanup_fd int file = memfd_create("fuzz", 0);
+	cleanup_free char *text = must(strndup((const char *)data, size));
+
+	if ((!reader.rules && trace_reader_open(&reader, NULL, NULL)) ||
+	    file_write_all(file, data, size))
+		abort();
+	trace_reader_each(&reader, fd_link(file), check_steps, NULL);
+
+	cleanup(baseline_free) struct baseline baseline = baseline_of_request(reader.rules, text);
+	cleanup(trace_free) struct trace trace = { .steps = 1 };
+	cleanup(scene_free) struct scene scene = { reader.rules, reader.paths, &baseline,
+						   .trace = &trace };
+
+	shell_line(&scene, text, 0);
+	return check_steps(&trace, NULL);
+}
