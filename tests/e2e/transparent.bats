@@ -72,11 +72,11 @@ print(subprocess.run(sys.argv[1:]).returncode)' "${DRIFTGATE_RUN[@]}" sh -c 'kil
 
 @test "Ctrl-C reaches the command once, and the run goes on if it does" {
 	run -0 on_terminal ready $'\x03' interrupted $'\n' -- "${DRIFTGATE_RUN[@]}" /usr/bin/python3 -c '
-import signal, time
+import os, signal, time
 count = []
-signal.signal(signal.SIGINT, lambda *_: (count.append(1), print("interrupted")))
-print("ready")
-input()
+signal.signal(signal.SIGINT, lambda *_: count.append(os.write(1, b"interrupted")))
+os.write(1, b"ready")
+os.read(0, 1)
 time.sleep(0.3)
 print("count", len(count))'
 	contains "$output" "count 1"
