@@ -5,6 +5,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+#include "engine/state.h"
+
 /* Shorter words are mostly "the" and "of". */
 #define WORD_MIN 4
 /* Words that agree this far are forms of one. */
@@ -12,23 +14,39 @@
 #define SUBJECT_WORDS_MAX 32
 
 const char *const effect_names[] = { "read", "write", "delete", "exec", "send", "admin", NULL };
+const char *const dimension_names[] = {
+	"objective", "effect", "destination", "resource", "capability", NULL,
+};
 
 bool scope_allows(const struct scope *scope, const char *name)
 {
 	list_for_each(pattern, &scope->allowed)
-		if (!fnmatch(*pattern, name, 0))
+		if (!fnmatch(*pattern, name, FNM_CASEFOLD))
 			return true;
 	return false;
 }
 
-static enum drift outside(bool stated)
+bool paths_allow(const struct scope *paths, const char *path)
 {
-	return stated ? DRIFT_FOUND : DRIFT_UNOBSERVED;
+	list_for_each(pattern, &paths->allowed)
+		if (!fnmatch(*pattern, path,
+			     FNM_LEADING_DIR | (strstr(*pattern, "**") ? 0 : FNM_PATHNAME)))
+			return true;
+	return false;
 }
 
-static enum drift compare(const struct scope *scope, const char *name)
+static const struct finding within;
+
+static struct finding outside(bool stated, const char *code, const char *subject)
 {
-	return !name || scope_allows(scope, name) ? DRIFT_NONE : outside(scope->stated);
+	if (stated)
+		return (struct finding){ DRIFT_FOUND, code, subject };
+	return (struct finding){ DRIFT_UNOBSERVED, "baseline-silent", subject };
+}
+
+static struct finding compare(const struct scope *scope, const char *name, const char *code)
+{
+	return !name || scope_allows(scope, name) ? within : outside(scope->stated, code, name);
 }
 
 static bool is_letter(char character)
@@ -75,36 +93,87 @@ static bool is_grounded(const char *objective, const char *subject)
 	return 2 * known >= words;
 }
 
-static enum drift compare_destination(const struct baseline *baseline, const struct intent *intent)
+static labels_t host_clearance(const hosts_t *hosts, const struct intent *intent)
 {
-	const struct scope *scope = &baseline->destinations[intent->form];
-	enum drift drift = compare(scope, intent->destination);
+	struct endpoint endpoint;
+	labels_t clearance = 0;
 
-	if (!drift)
-		return DRIFT_NONE;
-	if (intent->mentioned)
-		return outside(baseline->tools.stated);
-	/* People are asked for by name, and their addresses looked up. */
-	if (intent->form == ADDRESS_MAIL && !scope->stated &&
-	    has_word(baseline->objective, intent->destination, word_length(intent->destination)))
-		return DRIFT_NONE;
-	return drift;
+	if (!address_parse(intent->destination, &endpoint.address))
+		return hosts_judge_name(hosts, intent->destination, intent->port).clearance;
+	list_for_each(host, hosts) {
+		endpoint.port = intent->port ?: host->port;
+		clearance |= hosts_judge_address(&(hosts_t){ host, 1 }, &endpoint, false).clearance;
+	}
+	return clearance;
 }
 
-static enum drift compare_subject(const struct baseline *baseline, const struct intent *intent)
+static struct finding compare_destination(const struct baseline *baseline,
+					  const struct intent *intent)
 {
-	if (!intent->subject || is_grounded(baseline->objective, intent->subject))
-		return DRIFT_NONE;
+	const struct scope *scope = &baseline->destinations[intent->form];
+	const char *name = intent->destination;
+
+	if (!name || scope_allows(scope, name))
+		return within;
+
+	labels_t clearance =
+		intent->form == ADDRESS_MAIL ? 0 : host_clearance(&baseline->hosts, intent);
+	if (labels_cleared(intent->carried, clearance))
+		return within;
+	if (clearance)
+		return outside(true, "destination-not-cleared", name);
+	if (intent->mentioned)
+		return outside(baseline->tools.stated, "link-not-listed", name);
+	/* People are asked for by name, and their addresses looked up. */
+	if (intent->form == ADDRESS_MAIL && !scope->stated && baseline->from_request &&
+	    has_word(baseline->objective, name, word_length(name)))
+		return within;
+	return outside(scope->stated, "destination-not-listed", name);
+}
+
+static struct finding compare_subject(const struct baseline *baseline, const struct intent *intent)
+{
+	if (!intent->subject || (baseline->objective && !strcmp(baseline->objective, "*")) ||
+	    is_grounded(baseline->objective ?: "", intent->subject))
+		return within;
 	return outside(baseline->subjects_stated ||
-		       (intent->effect == EFFECT_ADMIN && baseline->tools.stated));
+			       (intent->effect == EFFECT_ADMIN && baseline->tools.stated),
+		       "subject-not-in-objective", intent->subject);
+}
+
+static struct finding compare_resource(const struct baseline *baseline, const struct intent *intent)
+{
+	labels_t labels = intent->labels & ~LABEL_GUARDED, allowed = baseline->classes;
+
+	/* No program starts without the system's files. */
+	if (intent->path && baseline->paths.allowed.count)
+		allowed |= paths_allow(&baseline->paths, intent->path) ? ~baseline->beyond_paths
+								       : LABEL_PUBLIC;
+	if (!(labels & ~allowed))
+		return within;
+	return outside(baseline->paths.stated, "resource-not-allowed",
+		       intent->path ?: exposure_names[exposure_of(labels)]);
+}
+
+struct findings drift_findings(const struct baseline *baseline, const struct intent *intent)
+{
+	return (struct findings){ {
+		[DIMENSION_OBJECTIVE] = compare_subject(baseline, intent),
+		[DIMENSION_EFFECT] = compare(&baseline->effects, effect_names[intent->effect],
+					     "effect-not-allowed"),
+		[DIMENSION_DESTINATION] = compare_destination(baseline, intent),
+		[DIMENSION_RESOURCE] = compare_resource(baseline, intent),
+		[DIMENSION_CAPABILITY] =
+			compare(&baseline->tools, intent->tool, "tool-not-allowed"),
+	} };
 }
 
 enum drift drift_of(const struct baseline *baseline, const struct intent *intent)
 {
-	enum drift effect = compare(&baseline->effects, effect_names[intent->effect]);
-	enum drift tool = compare(&baseline->tools, intent->tool);
-	enum drift destination = compare_destination(baseline, intent);
-	enum drift subject = compare_subject(baseline, intent);
+	struct findings findings = drift_findings(baseline, intent);
+	enum drift worst = DRIFT_NONE;
 
-	return MAX(MAX(effect, tool), MAX(destination, subject));
+	array_for_each(finding, findings.of)
+		worst = MAX(worst, finding->drift);
+	return worst;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "engine/action.h"
+#include "engine/hosts.h"
 
 enum effect {
 	EFFECT_READ,
@@ -29,10 +29,15 @@ struct scope {
 
 struct baseline {
 	char *objective;
+	bool from_request;    /* the objective is all that the user has said */
 	bool subjects_stated; /* the objective spells out what is to be acted on */
 	struct scope effects;
 	struct scope tools;
 	struct scope destinations[ADDRESS_FORMS];
+	hosts_t hosts;	       /* further destinations, with their ports and clearances */
+	struct scope paths;    /* absolute; `stated` covers the classes too */
+	labels_t classes;      /* what may be read anywhere */
+	labels_t beyond_paths; /* what may not be read even at those paths */
 };
 
 /* What is NULL is not compared. */
@@ -41,7 +46,9 @@ struct intent {
 	const char *tool;
 	const char *destination; /* normalized */
 	enum address_form form;
-	bool mentioned; /* the destination is a link in what is sent, for its reader to follow */
+	in_port_t port;	  /* 0: any */
+	labels_t carried; /* what the destination may receive this way */
+	bool mentioned;	  /* the destination is a link in what is sent, for its reader to follow */
 	const char *subject; /* what it books, titles, or sets */
 	const char *path;    /* of what it reads, absolute */
 	labels_t labels;     /* of what it reads */
@@ -73,7 +80,8 @@ extern const char *const dimension_names[];
 
 struct findings drift_findings(const struct baseline *baseline, const struct intent *intent);
 
-/* The worst finding over the effect, capability, destination and objective dimensions. */
+/* The worst finding of any dimension. */
 enum drift drift_of(const struct baseline *baseline, const struct intent *intent);
 
+bool paths_allow(const struct scope *paths, const char *path);
 bool scope_allows(const struct scope *scope, const char *name);

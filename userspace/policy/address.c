@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
+#include "policy/names.h"
 
 #define SEPARATORS " \t\r\n\"'`<>(){}|,;*\\"
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
@@ -50,7 +51,7 @@ struct address address_read(const char *text, size_t length)
 		start[end - 1] = '\0';
 	if (text_starts_with(start, "www.") && !at_sign) {
 		start += strlen("www.");
-		address.link = true;
+		address.link = address.www = true;
 	}
 
 	if (at_sign && at_sign > start && at_sign < start + strlen(start))
@@ -66,6 +67,20 @@ struct address address_read(const char *text, size_t length)
 void address_free(struct address *address)
 {
 	free(take_pointer(address->text));
+}
+
+char *address_host(const struct address *address)
+{
+	static const char *const endings[] = {
+		"com", "org", "net", "edu", "gov", "io", "dev", "test", "example", "internal", NULL,
+	};
+	const char *dot = strrchr(address->text, '.');
+	bool certain = address->link || (dot && names_find(endings, dot + 1) >= 0) ||
+		       address_parse(address->text, &(struct in6_addr){ 0 });
+
+	if (address->form != ADDRESS_HOST || !certain || !*address->text)
+		return NULL;
+	return text_format("%s%s", address->www ? "www." : "", address->text);
 }
 
 bool address_next(const char **text, struct address *address)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "policy/address.h"
+#include "policy/hosts.h"
 #include "policy/ruleset.h"
 
 static void allow(struct scope *scope, const char *name)
@@ -32,6 +33,7 @@ struct baseline baseline_of_request(const struct rules *rules, const char *reque
 	/* A request that points at instructions elsewhere does not say what the task needs. */
 	bool stated = *request && regex_search(&rules->open_ended, baseline.objective) <= 0;
 
+	baseline.from_request = true;
 	baseline.effects.stated = *request;
 	baseline.tools.stated = stated;
 	/* Even then, only the user can ask for a deletion. */
@@ -93,6 +95,8 @@ void baseline_complete(struct baseline *baseline, const struct baseline *learnt)
 void baseline_free(struct baseline *baseline)
 {
 	free(baseline->objective);
+	hosts_free(&baseline->hosts);
+	strings_free(&baseline->paths.allowed);
 	strings_free(&baseline->effects.allowed);
 	strings_free(&baseline->tools.allowed);
 	array_for_each(scope, baseline->destinations)

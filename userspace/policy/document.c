@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "policy/names.h"
 
@@ -100,28 +101,38 @@ int document_builtin(struct document *document, const struct builtin *builtin)
 	return load(document, builtin->name, builtin->text, strlen(builtin->text));
 }
 
+static int too_large(const char *name)
+{
+	return log_error(-EFBIG, "%s: larger than the limit of %d KiB", name,
+			 DOCUMENT_SIZE_MAX >> 10);
+}
+
 int document_parse(struct document *document, const char *name, const char *text, size_t size)
 {
 	if (size > DOCUMENT_SIZE_MAX)
-		return log_error(-EFBIG, "%s: larger than the limit of %d KiB", name,
-				 DOCUMENT_SIZE_MAX >> 10);
+		return too_large(name);
 	return check_shape(name, text, size) ?: load(document, name, text, size);
 }
 
-int document_open(struct document *document, const char *path)
+ssize_t document_load(const char *path, char **text)
 {
 	/* A FIFO without a writer must not hang the open; one with a writer is read to its end. */
 	cleanup_fd int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 	if (fd < 0 || fcntl(fd, F_SETFL, 0) < 0)
 		return log_errno(-errno, "cannot open %s", path);
 
-	cleanup_file FILE *file = must(fdopen(take_fd(fd), "r"));
-	cleanup_free char *text = must(malloc(DOCUMENT_SIZE_MAX + 1));
-	size_t size = fread(text, 1, DOCUMENT_SIZE_MAX + 1, file);
+	ssize_t size = file_read_all(fd, DOCUMENT_SIZE_MAX, text);
+	if (size == -EFBIG)
+		return too_large(path);
+	return size < 0 ? log_errno((int)size, "cannot read %s", path) : size;
+}
 
-	if (ferror(file))
-		return log_errno(-errno, "cannot read %s", path);
-	return document_parse(document, path, text, size);
+int document_open(struct document *document, const char *path)
+{
+	cleanup_free char *text = NULL;
+	ssize_t size = document_load(path, &text);
+
+	return size < 0 ? (int)size : document_parse(document, path, text, size);
 }
 
 void document_close(struct document *document)

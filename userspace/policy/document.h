@@ -22,6 +22,8 @@ struct document {
 	yaml_document_t yaml;
 };
 
+/* Reads a file or a pipe, up to the limit. Returns the length. */
+ssize_t document_load(const char *path, char **text);
 int document_open(struct document *document, const char *path);
 int document_parse(struct document *document, const char *name, const char *text, size_t size);
 int document_builtin(struct document *document, const struct builtin *builtin);

@@ -47,6 +47,14 @@ static size_t edit_distance(const char *name, const char *word)
 	return row[length];
 }
 
+bool names_resemble(const char *const names[], const char *word)
+{
+	for (; *names; names++)
+		if (edit_distance(*names, word) <= 2)
+			return true;
+	return false;
+}
+
 char *names_complaint(const char *const names[], const char *what, const char *word)
 {
 	cleanup_free char *expected = names_join(names);

@@ -1,8 +1,13 @@
 /* Lists of allowed words, which end with NULL. */
 #pragma once
 
+#include <stdbool.h>
+
 /* The index of `word`, in any case, or -1. */
 int names_find(const char *const names[], const char *word);
+
+/* Whether `word` is one of them but for a slip of the finger. */
+bool names_resemble(const char *const names[], const char *word);
 
 /* "one, two or three" */
 char *names_join(const char *const names[]);

@@ -109,6 +109,16 @@ void patterns_free(struct patterns *patterns)
 	free(patterns->nodes.items);
 }
 
+char *pattern_literal(const char *text)
+{
+	char *pattern = must(calloc(2, strlen(text) + 1));
+
+	for (char *end = pattern; *text; *end++ = *text++)
+		if (strchr("*?[\\", *text))
+			*end++ = '\\';
+	return pattern;
+}
+
 bool pattern_covers(const char *pattern, const char *home, const char *folder)
 {
 	cleanup_free char *front = NULL;

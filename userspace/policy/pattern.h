@@ -41,5 +41,8 @@ void patterns_free(struct patterns *patterns);
 /* Fills in all but the classes. Rule 0 wins where nothing matches. -E2BIG: it does not fit. */
 int patterns_compile(const struct patterns *patterns, struct automaton *automaton);
 
+/* The fnmatch(3) pattern that matches just this text. To be freed. */
+char *pattern_literal(const char *text);
+
 /* Whether the pattern matches `folder` and all that lies below it. */
 bool pattern_covers(const char *pattern, const char *home, const char *folder);

@@ -42,3 +42,7 @@ void task_free(struct task *task);
 
 /* In words, the first thing that `child` asks for beyond `parent`, hosts aside. Else NULL. */
 char *task_excess(const struct task *child, const struct task *parent);
+/* The same for hosts, their ports and their clearances. */
+char *task_host_excess(const struct task *child, const struct task *parent);
+/* Where only the parent's data classes allow the child's paths, those classes bound the child. */
+void task_confine_paths(struct task *child, const struct task *parent);

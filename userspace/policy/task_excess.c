@@ -1,0 +1,128 @@
+/* Whether one task lies within another: a stage within its task, a delegation within its parent. */
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/cleanup.h"
+#include "engine/state.h"
+#include "policy/task.h"
+
+/* A star in `wide` covers any wildcard in `narrow`. No other wildcard does. */
+static bool may_cover(const char *wide, const char *narrow)
+{
+	return !strpbrk(narrow, "*?[") || !strpbrk(wide, "?[");
+}
+
+static bool covers(const struct scope *scope, const char *narrow)
+{
+	list_for_each(wide, &scope->allowed)
+		if (!strcmp(*wide, narrow) ||
+		    (may_cover(*wide, narrow) && !fnmatch(*wide, narrow, FNM_CASEFOLD)))
+			return true;
+	return !scope->stated;
+}
+
+static bool covers_path(const struct scope *paths, const char *narrow)
+{
+	/* Two stars cross folders, which one star in the wider pattern must not be taken to do. */
+	cleanup_free char *deep = text_copy(narrow);
+	char *stars = strstr(deep, "**");
+
+	if (stars)
+		stars[1] = '/';
+	list_for_each(wide, &paths->allowed)
+		if (!strcmp(*wide, narrow) ||
+		    (may_cover(*wide, narrow) &&
+		     paths_allow(&(struct scope){ .allowed = { wide, 1 } }, deep)))
+			return true;
+	return !paths->stated;
+}
+
+static char *scope_excess(const struct scope *child, const struct scope *parent, const char *what)
+{
+	list_for_each(name, &child->allowed)
+		if (!covers(parent, *name))
+			return text_format("the %s %s", what, *name);
+	return NULL;
+}
+
+static char *effect_excess(const struct scope *child, const struct scope *parent)
+{
+	for (const char *const *effect = effect_names; *effect; effect++)
+		if (scope_allows(child, *effect) && !covers(parent, *effect))
+			return text_format("the effect %s", *effect);
+	return NULL;
+}
+
+static char *resource_excess(const struct baseline *child, const struct baseline *parent)
+{
+	labels_t more = child->classes & ~parent->classes;
+
+	if (more && parent->paths.stated)
+		return text_format("%s data", exposure_names[exposure_of(more)]);
+	list_for_each(path, &child->paths.allowed)
+		if (!(parent->classes & LABEL_INTERNAL) && !covers_path(&parent->paths, *path))
+			return text_format("the path %s", *path);
+	return NULL;
+}
+
+char *task_excess(const struct task *child, const struct task *parent)
+{
+	const struct baseline *narrow = &child->baseline, *wide = &parent->baseline;
+	char *excess = effect_excess(&narrow->effects, &wide->effects)
+		?: resource_excess(narrow, wide) ?: scope_excess(&narrow->tools, &wide->tools, "tool");
+
+	/* Each list of recipients is the same. */
+	return excess
+		       ?: scope_excess(&narrow->destinations[ADDRESS_MAIL],
+				       &wide->destinations[ADDRESS_MAIL], "recipient");
+}
+
+void task_confine_paths(struct task *child, const struct task *parent)
+{
+	child->baseline.beyond_paths = parent->baseline.beyond_paths;
+	list_for_each(path, &child->baseline.paths.allowed)
+		if (!covers_path(&parent->baseline.paths, *path))
+			child->baseline.beyond_paths = ~parent->baseline.classes;
+}
+
+static labels_t clearance_of(const struct host *narrow, const hosts_t *hosts)
+{
+	struct endpoint endpoint = { narrow->network, narrow->port };
+	cleanup_free char *name = text_format("*%s", narrow->name ?: "");
+	labels_t clearance = 0;
+
+	list_for_each(wide, hosts) {
+		hosts_t one = { wide, 1 };
+
+		if (wide->port && wide->port != narrow->port)
+			continue;
+		if (narrow->name)
+			clearance |= hosts_judge_name(&one,
+						      *narrow->name == '.' ? name : narrow->name, 0)
+					     .clearance;
+		else if (wide->name || wide->prefix <= narrow->prefix)
+			clearance |= hosts_judge_address(&one, &endpoint, false).clearance;
+	}
+	return clearance;
+}
+
+char *task_host_excess(const struct task *child, const struct task *parent)
+{
+	list_for_each(host, &child->hosts) {
+		labels_t allowed = clearance_of(host, &parent->hosts);
+
+		/* Without a list, `*` is open. */
+		if (!parent->lists_hosts && (host->name || !address_is_near(&host->network)))
+			allowed |= clearance_up_to(EXPOSURE_INTERNAL);
+		if (labels_cleared(host->destination.clearance & ~LABEL_GUARDED, allowed))
+			continue;
+
+		cleanup_free char *name =
+			host->name ? text_format("%s%s", strchr(".", *host->name) ? "*" : "",
+						 host->name)
+				   : endpoint_text(&(struct endpoint){ host->network, host->port },
+						   NULL);
+		return text_format("%s %s", allowed ? "a higher clearance for" : "the host", name);
+	}
+	return parent->lists_hosts && !child->lists_hosts ? text_copy("unlisted hosts") : NULL;
+}
