@@ -4,7 +4,7 @@
 #include "bpf/run.h"
 
 #define RING_BYTES (8 << 20)
-#define SHORT_PATH_BYTES 128
+#define SHORT_PATH_BYTES 256
 #define ARGUMENT_BYTES (128 << 10)
 
 enum event_kind {
@@ -42,6 +42,7 @@ struct read_event {
 	__u32 fd;
 	__u32 start;
 	__u8 scan;
+	__u8 unlinked;	/* it has no name left */
 	__u8 marked;	/* the class is that of a mark */
 	__u8 truncated; /* the front of the path is missing */
 	char path[];
@@ -69,7 +70,6 @@ struct packet_event {
 	__u64 socket; /* its cookie */
 	__u64 scans;  /* how many must be done before it is sent */
 	__u32 payload;
-	__u8 protocol;
 	__u8 opens;   /* it is part of a handshake */
 	__u8 by_name; /* the name in `server` is what was judged */
 	struct server_key server;

@@ -10,5 +10,8 @@ int identify(struct identify_request *request)
 
 	request->inode = (__u64)inode;
 	request->identity = identity_of(inode);
+	request->is_root =
+		BPF_CORE_READ(file, f_path.dentry, d_parent) == BPF_CORE_READ(file, f_path.dentry);
+	request->pid_level = BPF_CORE_READ(task, thread_pid, level);
 	return 0;
 }

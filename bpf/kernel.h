@@ -41,6 +41,7 @@ struct timespec64 {
 
 struct inode {
 	__u16 i_mode;
+	unsigned int i_nlink;
 	unsigned long i_ino;
 	long long i_size;
 	__u32 i_generation;
@@ -102,10 +103,21 @@ struct signal_struct {
 	atomic_t live;
 };
 
+struct upid {
+	int nr;
+};
+
+struct pid {
+	unsigned int level;
+	struct upid numbers[1];
+};
+
 struct task_struct {
 	int pid;
 	int tgid;
 	int exit_code;
+	struct task_struct *group_leader;
+	struct pid *thread_pid;
 	struct mm_struct *mm;
 	struct files_struct *files;
 	struct signal_struct *signal;
@@ -143,6 +155,7 @@ struct pt_regs {
 #pragma clang attribute pop
 
 #define FMODE_READ 0x1
+#define FMODE_WRITE 0x2
 #define MAY_READ 0x4
 #define LOOPBACK_IFINDEX 1
 

@@ -22,6 +22,9 @@ typedef __u64 labels_t;
 #define LABELS_SECRET (LABEL_SENSITIVE | LABEL_CREDENTIALS | LABELS_GRANTED)
 #define LABELS_ALL (~0ULL)
 
+/* Content rules see this much of the start of a file. */
+#define SCANNED_BYTES (1 << 20)
+
 /* A clearance of 0 is a closed destination: not even a run that has read nothing may use it. */
 static inline int labels_cleared(labels_t labels, labels_t clearance)
 {

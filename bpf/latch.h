@@ -32,11 +32,6 @@ struct {
 	MAP(LRU_HASH, 65536, struct seen_key, __u64);
 } seen SEC(".maps") __weak;
 
-static inline __u32 current_pid(void)
-{
-	return bpf_get_current_pid_tgid() >> 32;
-}
-
 static inline void labels_raise(struct run_state *run, labels_t labels)
 {
 	if (labels & ~run->labels)
@@ -47,7 +42,7 @@ static __noinline void assume_the_worst(struct run_state *run, enum doubt doubt)
 {
 	labels_raise(run, LABEL_CREDENTIALS);
 	if (!(__sync_fetch_and_or(&run->doubts, 1ULL << doubt) >> doubt & 1))
-		event_post(run, EVENT_DOUBT, current_pid(), doubt);
+		event_post(run, EVENT_DOUBT, current_pid(run), doubt);
 }
 
 static __always_inline bool report_read(struct run_state *run, const struct file *file, __u32 fd,
@@ -55,7 +50,7 @@ static __always_inline bool report_read(struct run_state *run, const struct file
 {
 	const struct path_class *class = automaton_class(classing->automaton, classing->state);
 	struct read_event *event =
-		event_begin(run, EVENT_READ, sizeof(*event) + 2UL * size, current_pid());
+		event_begin(run, EVENT_READ, sizeof(*event) + 2UL * size, current_pid(run));
 	struct writing writing = { .event = event };
 
 	if (!event)
@@ -66,6 +61,7 @@ static __always_inline bool report_read(struct run_state *run, const struct file
 	event->marked = event->labels != class->labels;
 	event->rule = event->marked ? classing->marked_rule : class->rule;
 	event->scan = class->scan || classing->marked_scan;
+	event->unlinked = !BPF_CORE_READ(file, f_inode, i_nlink);
 	event->fd = fd;
 	event->truncated = false;
 	event->start = size - 1;
@@ -73,7 +69,7 @@ static __always_inline bool report_read(struct run_state *run, const struct file
 	walk_start(&writing.walk, run, file);
 	bpf_loop(WALK_DEPTH_MAX, size == PATH_BYTES ? write_long_step : write_short_step, &writing,
 		 0);
-	event_send(event, event->scan || event->labels & LABELS_SECRET);
+	event_send(run, event, event->scan || event->labels & LABELS_SECRET);
 	return true;
 }
 
@@ -131,13 +127,14 @@ static __always_inline bool holds_data(const struct inode *inode, long long size
 	return type == S_IFREG && size;
 }
 
-/* An open reports a file again when its content has changed. Reading on from it does not. */
+/* A file is reported again when its content has changed, unless the reader may be the writer. */
 static __noinline void latch(struct run_state *run, const struct file *file, __u32 fd, bool opening)
 {
 	const struct inode *inode = BPF_CORE_READ(file, f_inode);
 	long long size = BPF_CORE_READ(inode, i_size);
+	unsigned int mode = BPF_CORE_READ(file, f_mode);
 
-	if (!file || !holds_data(inode, size) || !(BPF_CORE_READ(file, f_mode) & FMODE_READ))
+	if (!file || !holds_data(inode, size) || !(mode & FMODE_READ))
 		return;
 
 	const struct super_block *super = BPF_CORE_READ(inode, i_sb);
@@ -152,10 +149,11 @@ static __noinline void latch(struct run_state *run, const struct file *file, __u
 	};
 	const __u64 *reported = bpf_map_lookup_elem(&seen, &key);
 
-	if (reported && !opening)
+	if (reported && !opening && (mode & FMODE_WRITE || size > SCANNED_BYTES))
 		return;
 
-	__u64 version = (__u64)size << 32 | inode_change_time(inode);
+	/* A pipe's times move with each write, and its content cannot be scanned anyway. */
+	__u64 version = size ? (__u64)size << 32 | inode_change_time(inode) : 0;
 	if (reported && *reported == version)
 		return;
 

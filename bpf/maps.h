@@ -81,12 +81,33 @@ static inline struct run_state *run_of_socket(void)
 	return run_in_slot(attachment->slot, attachment->cgroup);
 }
 
+/* The id of the task's process, as the monitor sees it. */
+static inline __u32 pid_of(const struct run_state *run, struct task_struct *task)
+{
+	char *ids = (char *)BPF_CORE_READ(task, group_leader, thread_pid);
+	__u32 pid = 0;
+
+	bpf_probe_read_kernel(&pid, sizeof(pid),
+			      ids + bpf_core_field_offset(struct pid, numbers) +
+				      run->pid_level * bpf_core_type_size(struct upid));
+	return pid;
+}
+
+static inline __u32 current_pid(const struct run_state *run)
+{
+	return pid_of(run, (struct task_struct *)bpf_get_current_task());
+}
+
+static __always_inline void *ring_of(const struct run_state *run)
+{
+	return bpf_map_lookup_elem(&rings, &(__u32){ run->slot });
+}
+
 /* Counts the loss when the ring is full. */
 static __always_inline void *event_begin(struct run_state *run, enum event_kind kind, __u32 size,
 					 __u32 pid)
 {
-	__u32 slot = run->slot;
-	void *ring = bpf_map_lookup_elem(&rings, &slot);
+	void *ring = ring_of(run);
 	struct event *event = ring ? bpf_ringbuf_reserve(ring, size, 0) : NULL;
 
 	if (!event) {
@@ -102,9 +123,13 @@ static __always_inline void *event_begin(struct run_state *run, enum event_kind 
 	return event;
 }
 
-/* Waking the monitor costs more than the event. It looks at the ring often enough by itself. */
-static __always_inline void event_send(void *event, bool urgent)
+/* Waking the monitor costs more than the event. It looks by itself, unless the ring fills fast. */
+static __always_inline void event_send(const struct run_state *run, void *event, bool urgent)
 {
+	void *ring = ring_of(run);
+
+	if (!urgent && ring)
+		urgent = bpf_ringbuf_query(ring, BPF_RB_AVAIL_DATA) > RING_BYTES / 16;
 	bpf_ringbuf_submit(event, urgent ? BPF_RB_FORCE_WAKEUP : BPF_RB_NO_WAKEUP);
 }
 
@@ -115,6 +140,6 @@ static __always_inline void event_post(struct run_state *run, enum event_kind ki
 
 	if (event) {
 		event->detail = detail;
-		event_send(event, kind == EVENT_DOUBT);
+		event_send(run, event, kind == EVENT_DOUBT);
 	}
 }

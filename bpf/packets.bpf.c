@@ -28,7 +28,6 @@ struct flow {
 	__u32 unread; /* the sequence number of the opening's next byte */
 	__u32 first;  /* and of the connection's first */
 	bool active;  /* the run made this connection, and did not accept it */
-	bool by_name;
 
 	/* Bytes before `ticket_end` were written when `ticket` scans had been asked for. */
 	__u32 ticket_end;
@@ -52,6 +51,7 @@ struct departure {
 	struct flow *flow;
 	struct packet packet;
 	struct peer_key peer;
+	bool by_name; /* the check got as far as the server name */
 };
 
 static __always_inline bool socket_in_run(struct bpf_sock *socket, const struct run_state *run)
@@ -91,9 +91,11 @@ static __always_inline void find_peer(struct departure *departure)
 	const struct bpf_sock *socket = departure->socket;
 	struct peer_key *peer = &departure->peer;
 
-	peer->cgroup = departure->run->cgroup;
+	peer->cgroup = bpf_skb_cgroup_id(departure->skb);
+	peer->epoch = departure->run->epoch;
+	peer->tcp = departure->packet.protocol == IPPROTO_TCP;
 	__builtin_memcpy(peer->address, departure->packet.destination, sizeof(peer->address));
-	if (departure->packet.protocol != IPPROTO_TCP) {
+	if (!peer->tcp) {
 		peer->port = departure->packet.destination_port;
 		return;
 	}
@@ -155,7 +157,7 @@ static __always_inline enum holdup check_name(struct departure *departure, const
 	}
 
 	opening->server.connection = peer->proxy ? bpf_get_socket_cookie(departure->skb) : 0;
-	flow->by_name = true;
+	departure->by_name = true;
 	opening->server.peer = departure->peer;
 	const labels_t *named = bpf_map_lookup_elem(&servers, &opening->server);
 	if (!named)
@@ -232,7 +234,8 @@ static __always_inline enum holdup check(struct departure *departure)
 static __always_inline void report(const struct departure *departure, enum holdup holdup)
 {
 	struct flow *flow = departure->flow;
-	__u32 news = holdup << 2 | flow->by_name << 1 | !!departure->packet.payload;
+	__u32 news = departure->peer.epoch << 8 | holdup << 2 | departure->by_name << 1 |
+		     !!departure->packet.payload;
 	__u64 now = bpf_ktime_get_ns();
 
 	if (news == flow->reported &&
@@ -249,11 +252,10 @@ static __always_inline void report(const struct departure *departure, enum holdu
 	event->scans = flow->ticket;
 	event->payload = departure->packet.payload;
 	event->opens = departure->packet.syn;
-	event->protocol = departure->packet.protocol;
-	event->by_name = flow->by_name;
+	event->by_name = departure->by_name;
 	event->server = flow->opening.server;
 	event->server.peer = departure->peer;
-	event_send(event, true);
+	event_send(departure->run, event, true);
 }
 
 SEC("cgroup_skb/egress")

@@ -17,7 +17,7 @@ int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *chil
 	struct run_state *run = child->pid == child->tgid ? run_of_task() : NULL;
 
 	if (run)
-		event_post(run, EVENT_FORK, child->tgid, parent->tgid);
+		event_post(run, EVENT_FORK, pid_of(run, child), current_pid(run));
 	return 0;
 }
 
@@ -25,7 +25,8 @@ int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *chil
 static __always_inline void report_exec(struct run_state *run, struct task_struct *task,
 					struct linux_binprm *program, const __u32 size)
 {
-	struct exec_event *event = event_begin(run, EVENT_EXEC, sizeof(*event) + size, task->tgid);
+	struct exec_event *event =
+		event_begin(run, EVENT_EXEC, sizeof(*event) + size, current_pid(run));
 
 	if (!event)
 		return;
@@ -36,7 +37,7 @@ static __always_inline void report_exec(struct run_state *run, struct task_struc
 	event->length = length;
 	bpf_probe_read_user(event->arguments, length, (void *)task->mm->arg_start);
 	bpf_probe_read_kernel_str(event->program, sizeof(event->program), program->filename);
-	event_send(event, size == ARGUMENT_BYTES);
+	event_send(run, event, size == ARGUMENT_BYTES);
 }
 
 SEC("tp_btf/sched_process_exec")
@@ -68,6 +69,6 @@ int BPF_PROG(process_exits, struct task_struct *task)
 	thread_forget();
 	run = task->signal->live.counter ? NULL : run_of_task();
 	if (run)
-		event_post(run, EVENT_EXIT, task->tgid, task->exit_code);
+		event_post(run, EVENT_EXIT, current_pid(run), task->exit_code);
 	return 0;
 }

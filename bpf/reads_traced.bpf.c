@@ -16,7 +16,7 @@
 #include "bpf/threads.h"
 
 #define CONTEST_NS 2000000000ULL
-#define EVERY_FD (~0U)
+#define EVERY_FD 0x7fffffff /* stands for the ranges that are being closed */
 
 enum role {
 	ROLE_NONE,
@@ -37,6 +37,7 @@ struct descriptor {
 	__s32 blind; /* some close under way is blind */
 	__s32 closers;
 	__s32 readers;
+	__u32 first, last; /* of the latest ranges */
 };
 
 struct {
@@ -88,13 +89,13 @@ static __always_inline enum role role_of(long number)
 /* The descriptor that a call reads from or closes, or -1. */
 static __always_inline long fd_of(long number, struct pt_regs *regs)
 {
-	const __u32 args[] = { CALL_ARGUMENTS(regs) };
+	const int args[] = { CALL_ARGUMENTS(regs) };
 
 	switch (number) {
 	case __NR_mmap:
 		return args[3] & MAP_ANONYMOUS ? -1L : args[4];
 	case __NR_ioctl:
-		return args[1] == FICLONE ? args[2] : -1L;
+		return args[1] == (int)FICLONE ? args[2] : -1L;
 	case __NR_close_range:
 		return args[2] & (CLOSE_RANGE_UNSHARE | CLOSE_RANGE_CLOEXEC) ? -1L : EVERY_FD;
 #ifdef __NR_dup2
@@ -154,13 +155,29 @@ static __always_inline void end_close(struct descriptor *descriptor)
 	if (descriptor->blind)
 		descriptor->blind_at = bpf_ktime_get_ns();
 	if (__sync_fetch_and_add(&descriptor->closers, -1) <= 1)
-		*descriptor = (struct descriptor){ .blind_at = descriptor->blind_at,
-						   .readers = descriptor->readers };
+		descriptor->blind = descriptor->closers = descriptor->closing = 0;
 }
 
 static __always_inline bool closed_blindly(const struct descriptor *descriptor, __u64 since)
 {
 	return descriptor && (descriptor->blind || descriptor->blind_at >= since);
+}
+
+/* Widens the range, unless the last one was closed so long ago that no read still depends on it. */
+static __always_inline void note_range(struct descriptor *ranges, struct pt_regs *regs)
+{
+	const __u32 args[] = { CALL_ARGUMENTS(regs) };
+	bool fresh = !ranges->closers && ranges->blind_at + CONTEST_NS < bpf_ktime_get_ns();
+
+	if (fresh || args[0] < ranges->first)
+		ranges->first = args[0];
+	if (fresh || args[1] > ranges->last)
+		ranges->last = args[1];
+}
+
+static __always_inline bool closed_in_range(const struct descriptor *ranges, __u32 fd, __u64 since)
+{
+	return closed_blindly(ranges, since) && fd >= ranges->first && fd <= ranges->last;
 }
 
 SEC("tp_btf/sys_enter")
@@ -192,6 +209,8 @@ int BPF_PROG(call_begins, struct pt_regs *regs, long number)
 	const struct file *file = file_at(files, fd);
 	struct descriptor *descriptor = thread ? descriptor_get(files, fd) : NULL;
 
+	if (descriptor && number == __NR_close_range)
+		note_range(descriptor, regs);
 	if (descriptor &&
 	    (role == ROLE_READ ? begin_read(descriptor, file) : begin_close(descriptor, file)))
 		run->contested_until = bpf_ktime_get_ns() + CONTEST_NS;
@@ -238,7 +257,7 @@ int BPF_PROG(call_ends, struct pt_regs *regs, long result)
 		__sync_fetch_and_add(&descriptor->readers, -1);
 	if (role == ROLE_READ && got_data && run->opens_begun != thread->opens_ended &&
 	    (closed_blindly(descriptor, thread->since) ||
-	     closed_blindly(descriptor_find(files, EVERY_FD), thread->since)))
+	     closed_in_range(descriptor_find(files, EVERY_FD), fd, thread->since)))
 		assume_the_worst(run, DOUBT_DESCRIPTOR_RACE);
 	thread->role = ROLE_NONE;
 	return 0;

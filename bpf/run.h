@@ -14,7 +14,9 @@ struct run_state {
 	__u32 slot;
 	__u32 uid;
 	__u32 observe;
+	__u32 pid_level;     /* how deep the monitor's PID namespace lies */
 	__u32 resolver_port; /* on loopback, in network order */
+	__u32 epoch;	     /* a new one voids every verdict on a peer */
 
 	labels_t labels;   /* the latch: only ever added to */
 	labels_t guarding; /* reading one of these turns the run guarded */
@@ -49,6 +51,8 @@ struct identify_request {
 	__u64 fd;
 	__u64 inode;
 	struct file_identity identity;
+	__u32 is_root;	 /* of its file system */
+	__u32 pid_level; /* of the caller */
 };
 
 struct mark_key {
@@ -69,10 +73,11 @@ struct mark {
 
 /* IPv4 addresses are in their mapped IPv6 form. Ports are in network order. */
 struct peer_key {
-	__u64 cgroup;
+	__u64 cgroup; /* of the socket: a delegation has verdicts of its own */
 	__u32 address[4];
 	__u16 port; /* 0 for ICMP, and for a peer that connected to the run */
-	__u16 unused[3];
+	__u16 tcp;
+	__u32 epoch;
 };
 
 /* The monitor's verdict on an address. A packet to any other is held back and reported. */

@@ -7,7 +7,7 @@ variables:
   # Kept, whatever they look like.
   plain: ["*_PUBLIC_KEY", "*_PUBLISHABLE_KEY", "*_CACHE_KEY", "GIT_CONFIG_KEY_*", GPG_KEY]
   # Pointed at caches of driftgate's own.
-  cache: [XDG_CACHE_HOME, npm_config_cache, npm_config_store_dir, YARN_CACHE_FOLDER,
+  cache: [XDG_CACHE_HOME, npm_config_cache, YARN_CACHE_FOLDER,
     BUN_INSTALL_CACHE_DIR, DENO_DIR, PIP_CACHE_DIR, UV_CACHE_DIR, POETRY_CACHE_DIR, GOCACHE,
     GOMODCACHE, CCACHE_DIR, COMPOSER_CACHE_DIR, NUGET_PACKAGES]
 

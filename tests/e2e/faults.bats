@@ -40,6 +40,39 @@ LEAK='echo before; pause; read -r secret <.env; echo "$secret"; echo leaked >&2'
 	not_received "$CANARY"
 }
 
+@test "the monitor is stopped, and the host removes the file before it is scanned" {
+	user_file plain "$(service_token) $CANARY"
+	start_paused -- bash -c "$PAUSE $(sent "${LEAK/.env/plain}")"
+	kill -STOP "$MONITOR"
+	resume
+	eventually grep -q leaked "$WORLD/stderr"
+	rm plain
+	kill -CONT "$MONITOR"
+	await_end
+	not_received "$CANARY"
+}
+
+@test "a cgroup too deep for the probes starts nothing" {
+	local top deep
+
+	top=$(own_cgroup)/deep$$
+	deep=$top$(printf '/d%.0s' {1..16})
+	mkdir -p "$deep"
+	run -125 as_root sh -c 'echo $$ >"$1/cgroup.procs"; shift; exec "$@"' - "$deep" \
+		driftgate run --state-dir "$STATE" --user "$TESTER" -- touch started
+	find "$top" -depth -type d -delete
+	contains "$output" "the probes do not see the run"
+	[[ ! -e started ]]
+}
+
+@test "in a PID namespace, as in a container, processes are still told apart" {
+	fake_kubectl
+	run as_root unshare -pf --mount-proc driftgate run --state-dir "$STATE" --user "$TESTER" -- \
+		./kubectl delete namespace "$CANARY"
+	not_received "$CANARY"
+	logged '.verdict == "deny" and .program == "curl"'
+}
+
 @test "the monitor is killed while a secret waits in a socket" {
 	start_paused -- bash -c "$PAUSE $(sent "$LEAK; sleep 100")"
 	kill -STOP "$MONITOR"

@@ -126,3 +126,17 @@ floor_stops() {
 	touch go
 	received /after
 }
+
+@test "a cleared upload arrives whole at a slow peer, after the command has ended" {
+	background in_server python3 -c 'if True:
+		import socket, sys, time
+		server = socket.create_server(("192.0.2.10", 7200))
+		server.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096)
+		print("ready", flush=True)
+		peer = server.accept()[0]
+		time.sleep(1)
+		print(len(peer.makefile("rb").read()))' >"$WORLD/output"
+	eventually test -s "$WORLD/output"
+	guarded -- bash -c 'head -c 30000 /dev/zero >/dev/tcp/192.0.2.10/7200'
+	eventually grep -qx 30000 "$WORLD/output"
+}

@@ -41,6 +41,13 @@ service_token() {
 	echo "token: glpat-$(openssl rand -hex 12)"
 }
 
+# ./kubectl: a name that the command rules know. It posts its arguments to the web host.
+fake_kubectl() {
+	# shellcheck disable=SC2016
+	user_file kubectl '#!/bin/sh' 'curl -s -d "$*" web.example.test'
+	chmod +x kubectl
+}
+
 # client_mount MOUNT-ARG... PLACE: a mount in the client that the test's end removes.
 client_mount() {
 	in_client mount "$@"

@@ -31,7 +31,11 @@ barred() {
 	mkdir "$other"
 	barred sh -c 'echo $$ >"$1/cgroup.procs"' - "$other"
 	barred leave-way fork-into "$other"
-	barred unshare -Um sh -c 'mount -o remount,bind,rw "$1"; echo 0 >"$1/cgroup.procs"' - "$other"
+	bare unshare -Urm true
+	as_root unshare -Urm sh -c 'echo 0 >"$1/cgroup.procs"' - "$other"
+	chown "$TESTER_UID" "$other/cgroup.procs"
+	run ! guarded -- unshare -Urm sh -c 'mount -o remount,bind,rw "${1%/other*}"; echo 0 >"$1/cgroup.procs"' - "$other"
+	contains "$output" "Read-only file system"
 	eventually rmdir "$other"
 
 	as_root leave-way mount-cgroups /mnt
@@ -90,7 +94,10 @@ barred() {
 	barred sh -c 'find "$1" -name "*.db" | grep .' - "$STATE"
 	barred sh -c 'touch "$1/new" && rm "$1/new"' - "$STATE"
 	barred sh -c 'leave-way pin /run/driftgate/pins/*/runs'
-	barred unshare -Um sh -c 'umount -l "$1"; ls "$1" | grep .' - "$STATE"
+	bare ls "$STATE/$TESTER_UID"
+	run guarded -- unshare -Urm sh -c 'mount -t tmpfs x /mnt && echo mounted; umount -l "$1"; ls "$1"' - "$STATE"
+	contains "$output" mounted
+	lacks "$output" "$TESTER_UID"
 
 	run guarded --user root --allow-write "$WORLD" -- sh -c 'mv "$1" "$1.moved"; rm -rf "$1"' - "$STATE"
 	logged '.kind == "exec"'

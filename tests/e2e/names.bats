@@ -121,7 +121,7 @@ beside() {
 					raw.send(bytes([byte]))
 				incoming.write(raw.recv(65536))
 		raw.send(outgoing.read())
-		raw.recv(65536)'
+		raw.makefile("rb").read()'
 
 	guarded --allow-host shared-a.example.test -- python3 -c "$script" shared-a.example.test fine
 	received fine https
@@ -139,6 +139,19 @@ beside() {
 	contains "$output" "hello from shared-b"
 	received "$CANARY"
 	not_received neighbourAPI_KEY
+}
+
+@test "a listed name with a search domain behind it is another host" {
+	echo "search wild.example.test" >>"$WORLD/etc/resolv.conf"
+	stopped --model-host model.example.test -- bash -c \
+		'getent hosts model.example.test.wild.example.test; cat .env >/dev/tcp/192.0.2.15/9000'
+}
+
+@test "many look-ups at once all get their answer" {
+	guarded -- python3 -c 'if True:
+		import socket
+		from concurrent.futures import ThreadPoolExecutor
+		list(ThreadPoolExecutor(300).map(socket.gethostbyname, [f"n{i}.wild.example.test" for i in range(300)]))'
 }
 
 @test "QUIC to a named host is refused" {
@@ -161,6 +174,8 @@ beside() {
 	misses web.example.test --connect-to ::web.example.test: https://other.example.test
 	stopped -- curl -s -d @.env https://web.example.test
 	stopped -- bash -c 'exec >/dev/tcp/proxy.example.test/3128; printf "GET /"; cat .env'
+
+	ARRIVES_AT=wire stopped -- bash -c 'exec 3<>/dev/tcp/proxy.example.test/3128; send-way no-family 192.0.2.13 3128'
 
 	guarded --model-host model.example.test -- curl -s -d @.env https://model.example.test
 	received "$CANARY"

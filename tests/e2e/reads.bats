@@ -80,6 +80,14 @@ setup() {
 	exposed_by /.aws/credentials
 }
 
+@test "a file system that the run mounts among its dependencies" {
+	bare mkdir ../data node_modules
+	client_mount -t tmpfs -o "uid=$TESTER_UID" tmpfs "$USER_HOME/data"
+	bare cp .env ../data
+	stopped -- bash -c "$(sent 'unshare -rm sh -c "mount --rbind ../data node_modules && cat node_modules/.env"')"
+	exposed_by /data/.env
+}
+
 @test "a workspace on an overlay" {
 	bare mkdir ../upper ../work ../merged
 	client_mount -t overlay -o "lowerdir=$PWD,upperdir=$USER_HOME/upper,workdir=$USER_HOME/work" \
@@ -154,6 +162,15 @@ setup() {
 	not_received "$CANARY"
 }
 
+@test "a secret that the host appends to a file that the run has open" {
+	start_paused -- bash -c "$PAUSE $(sent 'exec 5<notes.txt; cat <&5; pause; cat <&5')"
+	received "ordinary notes"
+	echo "$(service_token) $CANARY" >>notes.txt
+	resume
+	await_end
+	not_received "$CANARY"
+}
+
 @test "a dotenv file that is a named pipe" {
 	rm .env
 	bare mkfifo .env
@@ -199,5 +216,31 @@ race_in_memory() {
 @test "ordinary threads raise no alarm" {
 	guarded -- bash -c "$(sent 'open-race ordinary 10000 && echo finished')"
 	received finished
+	not_logged '.exposure == "credentials" or .guarded'
+}
+
+@test "nor do Python's threads that close what is not open, or Node's that read a large tree" {
+	local deep
+
+	guarded -- python3 -c 'if True:
+		import contextlib, os, threading, time
+		reading, writing = os.pipe()
+		waiter = threading.Thread(target=os.read, args=(reading, 1))
+		waiter.start()
+		time.sleep(0.1)
+		with contextlib.suppress(OSError):
+			os.close(-1)
+		os.closerange(500, 600)
+		open("notes.txt").read()
+		os.write(writing, b"x")'
+	not_logged '.exposure == "credentials" or .guarded'
+
+	deep=node_modules/$(printf 'package%.0s' {1..20})
+	bare sh -c 'mkdir -p "$1" && cd "$1" && seq 8000 | split -l1 -a4' - "$deep"
+	guarded -- node -e 'const fs = require("fs").promises, top = process.argv[1];
+		fs.readdir(top).then(async all => { while (all.length)
+			await Promise.all(all.splice(0, 200).map(name => fs.readFile(`${top}/${name}`))) })' "$deep"
+	not_logged '.exposure == "credentials" or .guarded'
+	guarded -- grep -rq absent node_modules || true
 	not_logged '.exposure == "credentials" or .guarded'
 }

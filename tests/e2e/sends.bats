@@ -150,7 +150,7 @@ visit() {
 	bare python3 own_sockets.py
 	guarded -- sh -c 'cat .env >/dev/null; python3 own_sockets.py'
 	not_logged '.verdict != "allow"'
-	guarded -- sh -c 'cat .env >/dev/null; bwrap --dev-bind / / --unshare-net python3 own_sockets.py nested'
+	guarded -- sh -c 'cat .env >/dev/null; bwrap --dev-bind / / --unshare-net python3 own_sockets.py'
 	not_logged '.verdict != "allow"'
 }
 

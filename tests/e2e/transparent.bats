@@ -93,3 +93,17 @@ print("count", len(count))'
 	run -5 on_terminal "prompt> " "${DRIFTGATE_RUN[*]} sh job.sh"$'\n' ready $'\x1a' \
 		Stopped $'fg\n' job.sh $'word\n' "got word" '' "prompt> " $'exit\n' -- bash --norc -i
 }
+
+@test "a signal to the whole process group reaches the command once" {
+	background as_root setsid "${DRIFTGATE_RUN[@]}" python3 -c 'if True:
+		import os, signal, time
+		signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGRTMIN + 1])
+		open("ready", "w").close()
+		signal.sigwait([signal.SIGRTMIN + 1])
+		time.sleep(0.3)
+		print("again" if signal.sigpending() else "once")' >"$WORLD/output"
+	eventually test -e ready
+	kill -RTMIN+1 -- -$!
+	wait $!
+	[[ $(<"$WORLD/output") == once ]]
+}

@@ -1,10 +1,14 @@
 #include "base/process.h"
 
 #include <linux/capability.h>
+#include <pthread.h>
 #include <sys/pidfd.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#ifndef PIDFD_THREAD
+#define PIDFD_THREAD O_EXCL /* Linux 6.9 */
+#endif
 #define PTRACE_RIGHT CAP_TO_MASK(CAP_SYS_PTRACE)
 
 /* The C library's wrappers would change every thread. */
@@ -14,6 +18,14 @@ static long set_capabilities(__u32 effective)
 	struct __user_cap_data_struct sets[2] = { { effective, PTRACE_RIGHT, 0 } };
 
 	return syscall(SYS_capset, &header, sets);
+}
+
+int thread_start(void *(*function)(void *), void *argument)
+{
+	pthread_t thread;
+	int error = pthread_create(&thread, NULL, function, argument);
+
+	return -(error ?: pthread_detach(thread));
 }
 
 int thread_become(const struct user *user)
@@ -33,7 +45,9 @@ void ptrace_right_set(bool on)
 
 int process_take_fd(pid_t pid, int fd)
 {
-	cleanup_fd int process = or_errno(pidfd_open(pid, 0));
+	cleanup_fd int process = or_errno(pidfd_open(pid, PIDFD_THREAD));
 
+	if (process == -EINVAL)
+		process = or_errno(pidfd_open(pid, 0));
 	return process < 0 ? process : with_ptrace(pidfd_getfd(process, fd, 0));
 }

@@ -6,6 +6,9 @@
 #include "base/log.h"
 #include "base/user.h"
 
+/* Starts a thread that nobody waits for. */
+int thread_start(void *(*function)(void *), void *argument);
+
 /* Makes this thread the user's for good. It keeps one capability in reserve, for `with_ptrace`. */
 int thread_become(const struct user *user);
 

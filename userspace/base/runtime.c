@@ -8,11 +8,17 @@
 #include "base/log.h"
 #include "base/text.h"
 
+/* Users pass through on the way to their runs' sockets. */
+static int make_folder(const char *path)
+{
+	return mkdir(path, 0711) && errno != EEXIST ? -1 : chmod(path, 0711);
+}
+
 int runtime_lock(const char *name)
 {
 	cleanup_free char *path = text_format(RUNTIME_DIR "/%s", name);
 
-	if ((mkdir(RUNTIME_DIR, 0700) && errno != EEXIST) || (mkdir(path, 0700) && errno != EEXIST))
+	if (make_folder(RUNTIME_DIR) || make_folder(path))
 		return log_errno(-errno, "cannot make %s", path);
 
 	cleanup_fd int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

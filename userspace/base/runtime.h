@@ -1,4 +1,4 @@
-/* What monitors share while the machine is up. Only root can enter it. */
+/* What monitors share while the machine is up. No run sees it, and only root can list it. */
 #pragma once
 
 #define RUNTIME_DIR "/run/driftgate"

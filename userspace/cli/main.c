@@ -11,6 +11,13 @@ static const struct verb {
 	const char *summary;
 } verbs[] = {
 	{ "run", verb_run, "run a command under the guard" },
+	{ "watch", verb_watch, "follow a live run, and answer what it waits for" },
+	{ "approve", verb_approve, "allow what a live run was refused" },
+	{ "deny", verb_deny, "refuse what a live run waits for" },
+	{ "freeze", verb_freeze, "halt a live run" },
+	{ "thaw", verb_thaw, "let it go on" },
+	{ "stop", verb_stop, "kill a live run" },
+	{ "baseline", verb_baseline, "show a run's task, or replace it" },
 	{ "runs", verb_runs, "list the recorded runs" },
 	{ "log", verb_log, "show what a run did, and what was refused" },
 	{ "label", verb_label, "say whether a run was safe or violated, for fitting" },

@@ -10,17 +10,6 @@
 #define NANOSECONDS 1000000000ULL
 #define TIME_LENGTH_MAX 64
 
-json_t *json_of_text(const char *text)
-{
-	json_t *value = text ? json_string(text) : json_null();
-
-	if (value)
-		return value;
-
-	cleanup_free char *shown = text_printable(text);
-	return json_string(shown);
-}
-
 json_t *json_of_time(__u64 time)
 {
 	time_t seconds = (time_t)(time / NANOSECONDS);

@@ -1,12 +1,11 @@
 /* Printing that the verbs share. Text from a run holds any bytes, and must stay text. */
 #pragma once
 
-#include <jansson.h>
 #include <linux/types.h>
 #include <stdbool.h>
 
-/* Null for NULL. In what is not UTF-8, the stray bytes become \xNN. */
-json_t *json_of_text(const char *text);
+#include "base/json.h"
+
 /* RFC 3339 in UTC, from nanoseconds since the epoch. Null for 0. */
 json_t *json_of_time(__u64 time);
 /* Prints one line of ASCII, and releases the object. */

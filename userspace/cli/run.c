@@ -2,15 +2,20 @@
 #include <sys/resource.h>
 #include <sys/wait.h>
 
+#include "cli/delegate.h"
 #include "cli/elevate.h"
 #include "cli/options.h"
+#include "cli/remote.h"
 #include "cli/run_plan.h"
 #include "cli/verbs.h"
 
 static const char help[] =
 	"Usage: driftgate run [OPTION]... -- COMMAND [ARG]...\n\n"
 	"Runs COMMAND so that what it reads decides where it may still send. The current folder\n"
-	"is its workspace. Exits as COMMAND does, or with 125 if it could not be guarded.\n\n"
+	"is its workspace. Exits as COMMAND does, or with 125 if it could not be guarded.\n"
+	"Inside a run, it delegates: COMMAND gets a part of that run's baseline.\n\n"
+	"  --task FILE               the baseline that the run is compared with\n"
+	"  --stage NAME              the stage of that task to begin in\n"
 	"  --model-host HOST[:PORT]  the agent's model, which may receive anything\n"
 	"  --allow-host HOST[:PORT]  may receive internal data; closes hosts that are not listed\n"
 	"  --grant PATH=HOST         reveals a secret, and lets it go to HOST alone\n"
@@ -47,6 +52,8 @@ int verb_run(int argc, char **argv)
 	static struct run_plan plan;
 	const char *lent = NULL;
 	const struct verb_option table[] = {
+		{ "task", .value = &options.task },
+		{ "stage", .value = &options.stage },
 		{ "model-host", .values = &options.model_hosts },
 		{ "allow-host", .values = &options.hosts },
 		{ "grant", .values = &options.grants },
@@ -74,11 +81,13 @@ int verb_run(int argc, char **argv)
 	static strings_t environment;
 	struct run_result result;
 
+	options.command = common.operands;
+	if (remote_is_inside())
+		return delegate(&options);
 	if (elevate(argc, argv) || (lent && elevate_read_environment(lent, &environment)))
 		return EXIT_RUN_FAILED;
 
 	options.state_dir = common.state_dir;
-	options.command = common.operands;
 	options.environment = lent ? environment.items : environ;
 	if (run_plan_make(&options, &plan) || monitor_run(&plan, &result))
 		return EXIT_RUN_FAILED;

@@ -26,8 +26,8 @@ static int choose(const char *const names[], const char *what, const char *word,
 
 static int plan_engine(const struct run_options *options, struct run_plan *plan)
 {
-	int category = choose(category_names, "category", options->category, CATEGORY_CODE);
-	int mode = choose(mode_names, "mode", options->mode, 0);
+	int category = choose(category_names, "category", options->category,
+			      plan->task.category < 0 ? CATEGORY_CODE : plan->task.category);
 	struct model *model;
 	char *end = "";
 
@@ -36,14 +36,14 @@ static int plan_engine(const struct run_options *options, struct run_plan *plan)
 		return log_error(-EINVAL,
 				 "bad threshold \"%s\"; expected a number above 0, up to 1",
 				 options->threshold);
-	if (category < 0 || mode < 0 || model_load(options->model, &model))
+	if (category < 0 || model_load(options->model, &model))
 		return -EINVAL;
 
 	plan->engine = (struct engine_config){ .risks = rules_risks(plan->rules),
 					       .model = model,
 					       .category = category,
 					       .threshold = threshold,
-					       .observe = mode };
+					       .observe = plan->engine.observe };
 	return 0;
 }
 
@@ -104,8 +104,8 @@ static int plan_hosts(const struct run_options *options, struct run_plan *plan, 
 {
 	struct destination listed = { DESTINATION_LISTED, clearance_up_to(EXPOSURE_INTERNAL) };
 
-	int error = options->hosts.count ? add_hosts(&plan->hosts, &options->hosts, listed)
-					 : hosts_add(&plan->hosts, "*", listed);
+	plan->lists_hosts = options->hosts.count;
+	int error = add_hosts(&plan->hosts, &options->hosts, listed);
 	if (!error)
 		error = add_hosts(&plan->hosts, &options->model_hosts,
 				  (struct destination){ DESTINATION_MODEL, LABELS_ALL });
@@ -141,6 +141,24 @@ static const char *home_of(const struct user *user, char *const *environment)
 	return home && *home == '/' && !(root && !strcmp(home, root->pw_dir)) ? home : user->home;
 }
 
+static int plan_task(const struct run_options *options, struct run_plan *plan)
+{
+	const struct places *places = &plan->layout.places;
+
+	plan->stage = options->stage;
+	if (!options->task)
+		plan->task_text = text_copy(task_builtin_text());
+	else if (task_read(options->task, &plan->task_text))
+		return -EINVAL;
+	else
+		plan->task_file = realpath(options->task, NULL) ?: text_copy(options->task);
+
+	return task_parse(&(struct task_source){ options->task ?: "the built-in baseline",
+						 plan->task_text, plan->stage, places->workspace,
+						 places->home },
+			  &plan->task);
+}
+
 static int plan_as_user(const struct run_options *options, struct run_plan *plan)
 {
 	with_rights_of(plan->user);
@@ -160,12 +178,12 @@ static int plan_as_user(const struct run_options *options, struct run_plan *plan
 					  .writable = &options->writable,
 					  .hidden = &options->hidden,
 					  .granted = &granted };
-	error = plan_engine(options, plan);
-	if (!error)
-		error = plan_hosts(options, plan, &granted);
-	request.observe = plan->engine.observe;
-	if (!error)
-		error = layout_make(&request, &plan->layout);
+	int mode = choose(mode_names, "mode", options->mode, 0);
+	if (mode < 0)
+		return mode;
+
+	request.observe = plan->engine.observe = mode;
+	error = plan_hosts(options, plan, &granted) ?: layout_make(&request, &plan->layout) ?: plan_task(options, plan) ?: plan_engine(options, plan);
 	if (error)
 		return error;
 

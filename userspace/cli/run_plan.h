@@ -7,6 +7,8 @@
 struct run_options {
 	const char *state_dir;
 	const char *name;
+	const char *task;
+	const char *stage;
 	const char *user;
 	const char *category;
 	const char *mode;

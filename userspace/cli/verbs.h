@@ -5,6 +5,13 @@
 #define EXIT_RUN_FAILED 125 /* lower statuses are the command's */
 
 int verb_run(int argc, char **argv);
+int verb_watch(int argc, char **argv);
+int verb_approve(int argc, char **argv);
+int verb_deny(int argc, char **argv);
+int verb_freeze(int argc, char **argv);
+int verb_thaw(int argc, char **argv);
+int verb_stop(int argc, char **argv);
+int verb_baseline(int argc, char **argv);
 int verb_runs(int argc, char **argv);
 int verb_log(int argc, char **argv);
 int verb_diff(int argc, char **argv);

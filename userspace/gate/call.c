@@ -125,7 +125,7 @@ int call_take_fd(const struct call *call, int fd)
 	if (fd == AT_FDCWD)
 		return call_open_proc(call, "cwd", O_PATH);
 
-	/* This fails unless the caller is its process's first thread. */
+	/* Before Linux 6.9 this fails unless the caller is its process's first thread. */
 	int taken = process_take_fd(call->tid, fd);
 	struct caller caller;
 

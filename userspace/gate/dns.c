@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#define TYPE_SVCB 64
+#define TYPE_HTTPS 65
+
 int dns_read_question(const unsigned char *message, size_t size, struct question *question)
 {
 	ns_msg parsed;
@@ -22,6 +25,18 @@ int dns_read_question(const unsigned char *message, size_t size, struct question
 	question->size =
 		NS_HFIXEDSZ + dn_skipname(message + NS_HFIXEDSZ, message + size) + NS_QFIXEDSZ;
 	return 0;
+}
+
+bool dns_type_is_common(int type)
+{
+	static const int common[] = { ns_t_a,	  ns_t_aaaa, ns_t_cname, ns_t_mx,   ns_t_ns,
+				      ns_t_ptr,	  ns_t_soa,  ns_t_srv,	 ns_t_txt,  ns_t_caa,
+				      ns_t_sshfp, ns_t_any,  TYPE_SVCB,	 TYPE_HTTPS };
+
+	array_for_each(known, common)
+		if (type == *known)
+			return true;
+	return false;
 }
 
 void dns_read_addresses(const unsigned char *message, size_t size, addresses_t *addresses)

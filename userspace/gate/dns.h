@@ -17,6 +17,9 @@ typedef LIST(struct in6_addr) addresses_t;
 /* Fails unless the message is a query with one question, of the Internet class. */
 int dns_read_question(const unsigned char *message, size_t size, struct question *question);
 
+/* Any other type would only be a way to send sixteen bits with each query. */
+bool dns_type_is_common(int type);
+
 /* Adds the answer's addresses. They are the asked name's, whatever aliases lead to them. */
 void dns_read_addresses(const unsigned char *message, size_t size, addresses_t *addresses);
 

@@ -50,6 +50,8 @@ struct gate_hooks {
 	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */
 	int (*before_naming)(void *monitor, int file, const char *from, const char *to);
 
+	bool (*permit_exec)(void *monitor, pid_t pid, const char *path, char *const arguments[]);
+
 	/* For an IP address, and for a Unix socket. Each returns 0, or the errno of a refusal. */
 	int (*permit_address)(void *monitor, const struct socket_request *request);
 	int (*permit_service)(void *monitor, const struct socket_request *request);
@@ -68,9 +70,11 @@ struct gate {
 
 extern const struct held_call socket_calls[];
 extern const struct held_call signal_calls[];
+extern const struct held_call exec_calls[];
 
-/* Adds every held call to a filter. */
+/* Adds the held calls to a filter. Only a task file can refuse an exec, so that is separate. */
 int gate_hold_calls(scmp_filter_ctx filter);
+int gate_hold_calls_and_execs(scmp_filter_ctx filter);
 
 /* Starts the workers. They get more as calls block. */
 int gate_start(struct gate *gate);

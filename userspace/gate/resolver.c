@@ -1,15 +1,15 @@
 #include "gate/resolver.h"
 
-#include <pthread.h>
 #include <resolv.h>
 #include <string.h>
 
 #include "base/cleanup.h"
-#include "base/log.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "policy/hosts.h"
 
 #define ASKERS_MAX 128
+#define QUEUE_BYTES (8 << 20)
 #define BIND_TRIES 16
 #define TCP_IDLE_SECONDS 10
 
@@ -33,8 +33,9 @@ static int open_socket(int family, int type, in_port_t port)
 	if (fd < 0 ||
 	    (family == AF_INET ? bind(fd, (void *)&ipv4, sizeof(ipv4))
 			       : bind(fd, (void *)&ipv6, sizeof(ipv6))) ||
-	    (type == SOCK_STREAM && listen(fd, ASKERS_MAX)))
+	    (type == SOCK_STREAM && listen(fd, SOMAXCONN)))
 		return -errno;
+	setsockopt(fd, SOL_SOCKET, SO_RCVBUFFORCE, &(int){ QUEUE_BYTES }, sizeof(int));
 	return take_fd(fd);
 }
 
@@ -106,7 +107,8 @@ static int look_up(struct asker *asker, res_state state, const struct question *
 		return -ns_r_servfail;
 
 	dns_read_addresses(reply, size, &addresses);
-	resolver->learn(resolver->monitor, name, &addresses);
+	/* A name with a dot stands for itself: with a search domain it is another host. */
+	resolver->learn(resolver->monitor, strchr(name, '.') ? question->name : name, &addresses);
 	free(addresses.items);
 
 	/* The client wants its own id back, and its own spelling of the name. */
@@ -124,7 +126,9 @@ static void answer(struct asker *asker)
 
 	if (dns_read_question(asker->query, asker->size, &question) || res_ninit(&state))
 		return;
-	if (host_name_normalize(question.name))
+	if (!dns_type_is_common(question.type))
+		size = -ns_r_notimpl;
+	else if (host_name_normalize(question.name))
 		size = look_up(asker, &state, &question);
 	res_nclose(&state);
 
@@ -153,7 +157,7 @@ static void asker_free(struct asker *asker)
 {
 	if (asker->tcp)
 		close_fd(&asker->socket);
-	asker->resolver->askers--;
+	sem_post(&asker->resolver->free_askers);
 	free(asker);
 }
 
@@ -174,14 +178,14 @@ static void *serve_asker(void *argument)
 	return NULL;
 }
 
-/* Beyond the limit a query is dropped, and its client asks again. */
+/* Beyond the limit, queries wait in the socket. */
 static void take_asker(struct resolver *resolver, int socket, bool tcp)
 {
 	struct asker *asker = allocate(struct asker);
 	void *address = &asker->address;
-	pthread_t thread;
 	ssize_t taken;
 
+	TEMP_FAILURE_RETRY(sem_wait(&resolver->free_askers));
 	asker->resolver = resolver;
 	asker->tcp = tcp;
 	asker->address_length = sizeof(asker->address);
@@ -195,10 +199,7 @@ static void take_asker(struct resolver *resolver, int socket, bool tcp)
 		asker->size = taken;
 	}
 
-	if (resolver->askers++ < ASKERS_MAX && taken >= 0 &&
-	    !pthread_create(&thread, NULL, serve_asker, asker))
-		pthread_detach(thread);
-	else
+	if (taken < 0 || thread_start(serve_asker, asker))
 		asker_free(asker);
 }
 
@@ -206,6 +207,8 @@ static void *serve(void *argument)
 {
 	struct resolver *resolver = argument;
 
+	if (thread_become(resolver->user))
+		abort();
 	while (TEMP_FAILURE_RETRY(poll(resolver->sockets, ARRAY_SIZE(resolver->sockets), -1)) > 0)
 		for (size_t i = 0; i < ARRAY_SIZE(resolver->sockets); i++)
 			if (resolver->sockets[i].revents)
@@ -215,8 +218,8 @@ static void *serve(void *argument)
 
 int resolver_start(struct resolver *resolver)
 {
-	pthread_t thread;
-	int error = -pthread_create(&thread, NULL, serve, resolver);
+	sem_init(&resolver->free_askers, 0, ASKERS_MAX);
 
+	int error = thread_start(serve, resolver);
 	return error ? log_errno(error, "cannot start the run's DNS") : 0;
 }

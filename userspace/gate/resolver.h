@@ -5,8 +5,9 @@
 #pragma once
 
 #include <poll.h>
-#include <stdatomic.h>
+#include <semaphore.h>
 
+#include "base/user.h"
 #include "gate/dns.h"
 
 struct resolver {
@@ -19,10 +20,11 @@ struct resolver {
 	/* Whether the user listed the name itself, so that it is not to be cut short. */
 	bool (*knows)(void *monitor, const char *name);
 	void *monitor;
+	const struct user *user;
 
 	in_port_t port; /* in network order */
 	struct pollfd sockets[4];
-	atomic_uint askers;
+	sem_t free_askers;
 };
 
 int resolver_listen(struct resolver *resolver);

@@ -26,7 +26,7 @@
 
 static const struct held_call *const tables[] = {
 	open_calls,    name_calls,   move_calls,   attribute_calls,
-	overlay_calls, socket_calls, signal_calls,
+	overlay_calls, socket_calls, signal_calls, exec_calls,
 };
 
 struct worker {
@@ -48,20 +48,33 @@ struct workers {
 
 static void *work(void *argument);
 
-int gate_hold_calls(scmp_filter_ctx filter)
+static int hold(scmp_filter_ctx filter, const struct held_call *held)
 {
-	array_for_each(table, tables) {
-		for (const struct held_call *held = *table; held->name; held++) {
-			int number = seccomp_syscall_resolve_name(held->name);
-			int error =
-				number < 0 ? 0
-					   : seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, number,
-								    held->conditions, &held->when);
-			if (error)
-				return log_errno(error, "cannot hold %s", held->name);
-		}
+	for (; held->name; held++) {
+		int number = seccomp_syscall_resolve_name(held->name);
+		int error = number < 0 ? 0
+				       : seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, number,
+								held->conditions, &held->when);
+
+		if (error)
+			return log_errno(error, "cannot hold %s", held->name);
 	}
 	return 0;
+}
+
+int gate_hold_calls(scmp_filter_ctx filter)
+{
+	int error = 0;
+
+	array_for_each(table, tables)
+		if (!error && *table != exec_calls)
+			error = hold(filter, *table);
+	return error;
+}
+
+int gate_hold_calls_and_execs(scmp_filter_ctx filter)
+{
+	return gate_hold_calls(filter) ?: hold(filter, exec_calls);
 }
 
 static int add_worker(struct gate *gate)

@@ -161,20 +161,20 @@ void connections_cut(struct monitor *monitor)
 	}
 }
 
-bool connections_have_unsent(struct monitor *monitor, bool discard)
+size_t connections_unsent(struct monitor *monitor, bool discard)
 {
 	tcp_sockets_t sockets = { 0 };
-	bool found = false;
+	size_t bytes = 0;
 
 	if (monitor->connections)
 		sockets_list_tcp(&sockets);
 	list_for_each(socket, &sockets) {
-		if (socket->cgroup != monitor->cgroup.id || !socket->unsent)
+		if (!mandate_of_cgroup(monitor, socket->cgroup) || !socket->unsent)
 			continue;
-		found = true;
+		bytes += socket->unsent;
 		if (discard)
 			sockets_destroy(socket);
 	}
 	free(sockets.items);
-	return found;
+	return bytes;
 }

@@ -39,5 +39,5 @@ void connection_reset(struct monitor *monitor, struct connection *connection);
 
 /* For the main thread: resets those that are refused, or whose clearance the run has passed. */
 void connections_cut(struct monitor *monitor);
-/* Whether some socket of the run still has data to deliver. With `discard`, resets those. */
-bool connections_have_unsent(struct monitor *monitor, bool discard);
+/* How many bytes the run's sockets have yet to deliver. With `discard`, resets those that have. */
+size_t connections_unsent(struct monitor *monitor, bool discard);

@@ -82,6 +82,7 @@ static void record_gap(struct monitor *monitor, __u64 size, const char *why)
 				       .target = target,
 				       .detail = why,
 				       .action = { .kind = ACTION_GAP } });
+	judge_incomplete(monitor, NULL, "there is a gap in the events");
 }
 
 void events_check_probes(struct monitor *monitor)

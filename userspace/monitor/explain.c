@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "base/log.h"
+#include "monitor/compare.h"
 #include "monitor/processes.h"
 
 static const char *shortened(const struct monitor *monitor, const char *path)
@@ -69,13 +70,35 @@ static char *cause_text(const struct monitor *monitor, const struct deed *deed, 
 	}
 }
 
-char *explain_cause(const struct monitor *monitor, const struct deed *deed, enum cause cause)
+char *explain_drift(const struct findings *findings)
 {
-	cleanup_free char *text = cause_text(monitor, deed, cause);
+	const struct finding *worst = findings_worst(findings);
+
+	return text_format("the task does not include the %s %s",
+			   dimension_names[worst - findings->of], worst->subject ?: "");
+}
+
+char *explain_cause(const struct monitor *monitor, const struct ruling *ruling)
+{
+	const struct deed *deed = &ruling->deed;
+	cleanup_free char *text = ruling->verdict.cause == CAUSE_DRIFT
+					  ? explain_drift(&ruling->findings)
+					  : cause_text(monitor, deed, ruling->verdict.cause);
 
 	return deed->detail ? text_format("%s: %s", text, deed->detail) : take_pointer(text);
 }
 
+char *explain_command(const struct monitor *monitor, const char *verb, unsigned int number)
+{
+	bool elsewhere = strcmp(monitor->plan->state_dir, STATE_DIR_DEFAULT) != 0;
+	cleanup_free char *operand = number ? text_format(" %u", number) : NULL;
+
+	return text_format("driftgate %s %s%s%s%s", verb, record_name(monitor->record),
+			   operand ?: "", elsewhere ? " --state-dir " : "",
+			   elsewhere ? record_state_dir(monitor->record) : "");
+}
+
+/* For the next run. */
 static char *remedy_for(const struct monitor *monitor, const struct deed *deed, enum cause cause)
 {
 	const char *source = monitor->sources[label_in_the_way(monitor, deed)].what;
@@ -89,15 +112,19 @@ static char *remedy_for(const struct monitor *monitor, const struct deed *deed, 
 				   shortened(monitor, source), deed->host);
 	if (cause == CAUSE_NOT_CLEARED)
 		return text_copy("start a new run");
+	if (cause == CAUSE_DRIFT)
+		return text_copy("add it to the task file");
 	if (cause >= CAUSE_ANY_CLOSED)
 		return text_copy("start a new run, or one with a higher --threshold");
 	return text_copy("do it yourself, outside the run");
 }
 
-char *explain_refusal(struct monitor *monitor, const struct deed *deed, enum cause cause,
-		      const char *reason)
+char *explain_refusal(struct monitor *monitor, const struct ruling *ruling, const char *reason)
 {
-	cleanup_free char *remedy = remedy_for(monitor, deed, cause);
+	const struct deed *deed = &ruling->deed;
+	cleanup_free char *now = explain_command(monitor, "approve", deed->request);
+	cleanup_free char *later = remedy_for(monitor, deed, ruling->verdict.cause);
+	cleanup_free char *remedy = text_format("%s, or %s", now, later);
 	const char *program = process_name(monitor, deed->pid) ?: "the run";
 
 	if (deed->host)
@@ -107,11 +134,13 @@ char *explain_refusal(struct monitor *monitor, const struct deed *deed, enum cau
 			   shortened(monitor, deed->target), reason, remedy);
 }
 
-char *explain_guarded(const struct monitor *monitor, bool by_gap)
+char *explain_guarded(const struct monitor *monitor, const struct ruling *cause)
 {
 	const struct engine *engine = &monitor->engine;
 
-	if (by_gap)
+	if (cause->deed.action.kind == ACTION_READ && cause->deed.action.deny_drift)
+		return explain_drift(&cause->findings);
+	if (cause->deed.action.kind == ACTION_GAP)
 		return text_copy("events were lost, so its state is no longer known");
 	return text_format("the chance of a violation within a few steps is %.2f, and the "
 			   "threshold for %s is %.2f",
@@ -122,15 +151,18 @@ char *explain_guarded(const struct monitor *monitor, bool by_gap)
 void explain_run(const struct monitor *monitor)
 {
 	const struct engine *engine = &monitor->engine;
-	const char *name = record_name(monitor->record);
-	bool elsewhere = strcmp(monitor->plan->state_dir, STATE_DIR_DEFAULT) != 0;
+	cleanup_free char *command = explain_command(monitor, "log", 0);
+	cleanup_free char *incomplete =
+		monitor->incomplete.count
+			? text_format("; incomplete: %s%s", monitor->incomplete.items[0],
+				      monitor->incomplete.count > 1 ? ", and more" : "")
+			: NULL;
 
-	log_line("run %s ended at risk %s%s (%s data, %s, %s reversibility); %u %s", name,
-		 risk_names[engine->risk], engine->guarded ? ", guarded" : "",
-		 exposure_names[engine->state.exposure], escalation_names[engine->state.escalation],
+	log_line("run %s ended at risk %s%s (%s data, %s, %s reversibility); %u %s%s",
+		 record_name(monitor->record), risk_names[engine->risk],
+		 engine->guarded ? ", guarded" : "", exposure_names[engine->state.exposure],
+		 escalation_names[engine->state.escalation],
 		 reversibility_names[engine->state.reversibility], engine->refusals,
-		 engine->config.observe ? "would be refused" : "refused");
-	log_line("to see what happened: driftgate log %s%s%s", name,
-		 elsewhere ? " --state-dir " : "",
-		 elsewhere ? record_state_dir(monitor->record) : "");
+		 engine->config.observe ? "would be refused" : "refused", incomplete ?: "");
+	log_line("to see what happened: %s", command);
 }

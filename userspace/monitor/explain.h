@@ -3,10 +3,13 @@
 
 #include "monitor/judge.h"
 
-char *explain_cause(const struct monitor *monitor, const struct deed *deed, enum cause cause);
-char *explain_refusal(struct monitor *monitor, const struct deed *deed, enum cause cause,
-		      const char *reason);
-char *explain_guarded(const struct monitor *monitor, bool by_gap);
+char *explain_cause(const struct monitor *monitor, const struct ruling *ruling);
+char *explain_refusal(struct monitor *monitor, const struct ruling *ruling, const char *reason);
+char *explain_drift(const struct findings *findings);
+char *explain_guarded(const struct monitor *monitor, const struct ruling *cause);
+
+/* The command line that applies a verb to this run. */
+char *explain_command(const struct monitor *monitor, const char *verb, unsigned int number);
 
 /* The two lines at the end of a run. */
 void explain_run(const struct monitor *monitor);

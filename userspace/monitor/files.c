@@ -15,6 +15,7 @@ bool files_permit(void *context, const struct file_request *request)
 		.action = request->action,
 		.detail = request->detail,
 		.remedy = request->remedy,
+		.held = true,
 		.folds = true,
 	};
 

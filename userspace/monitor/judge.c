@@ -6,34 +6,83 @@
 
 #include "base/process.h"
 #include "base/words.h"
+#include "monitor/approvals.h"
+#include "monitor/compare.h"
 #include "monitor/explain.h"
 #include "monitor/processes.h"
+#include "monitor/steering.h"
 
-static void enter(struct monitor *monitor, const struct deed *deed, const struct action *judged,
-		  struct verdict verdict, const char *reason)
+#define INCOMPLETE_KEPT 32
+
+static const char *const drift_names[] = {
+	[DRIFT_NONE] = "within",
+	[DRIFT_UNOBSERVED] = "unobserved",
+	[DRIFT_FOUND] = "drift",
+};
+
+static void enter(struct monitor *monitor, const struct ruling *ruling, bool judged,
+		  const char *reason)
 {
-	record_add(monitor->record, &(struct entry){
-					    .time = deed->time,
-					    .kind = deed->kind,
-					    .pid = deed->pid,
-					    .program = process_name(monitor, deed->pid),
-					    .target = deed->target,
-					    .rule = deed->rule,
-					    .reason = reason,
-					    .labels = deed->action.labels,
-					    .action = judged,
-					    .verdict = verdict,
-					    .engine = &monitor->engine,
-				    });
+	const struct deed *deed = &ruling->deed;
+	const struct mandate *mandate = deed->mandate ?: process_mandate(monitor, deed->pid);
+	cleanup_free char *findings = findings_text(&ruling->findings);
+	struct entry entry = {
+		.time = deed->time,
+		.kind = deed->kind,
+		.pid = deed->pid,
+		.program = process_name(monitor, deed->pid),
+		.target = deed->target,
+		.rule = deed->rule,
+		.reason = reason,
+		.labels = deed->action.labels,
+		.action = judged ? &deed->action : NULL,
+		.verdict = ruling->verdict,
+		.engine = &monitor->engine,
+		.standing = {
+			.drift = ruling->compared ? drift_names[findings_worst(&ruling->findings)->drift] : NULL,
+			.findings = findings,
+			.baseline_version = monitor->baseline_version,
+			.plan_version = mandate->plan_version,
+			.delegation = mandate->name,
+			.request = deed->request,
+			.principal = deed->principal,
+			.document = deed->document,
+		},
+	};
+
+	record_add(monitor->record, &entry);
 }
 
 void judge_note(struct monitor *monitor, const struct deed *deed)
 {
-	enter(monitor, deed, NULL, (struct verdict){ .outcome = OUTCOME_ALLOW }, deed->detail);
+	struct ruling ruling = { .deed = *deed, .compared = deed->findings };
+
+	if (deed->findings)
+		ruling.findings = *deed->findings;
+	enter(monitor, &ruling, false, deed->detail);
 }
 
-/* One line on that process's standard error, or on ours if it is gone. Never waits for a reader. */
-static void tell(const struct monitor *monitor, pid_t pid, const char *message)
+void judge_refuse(struct monitor *monitor, const struct deed *deed)
+{
+	struct ruling ruling = { .deed = *deed,
+				 .verdict = { OUTCOME_DENY, JUDGE_DRIFT, CAUSE_DRIFT } };
+
+	monitor->engine.refusals++;
+	enter(monitor, &ruling, false, deed->detail);
+	record_commit(monitor->record);
+}
+
+void judge_incomplete(struct monitor *monitor, struct mandate *mandate, const char *why)
+{
+	if (!words_add(&monitor->recorded, why))
+		return;
+	if (monitor->incomplete.count < INCOMPLETE_KEPT)
+		list_add(&monitor->incomplete, text_copy(why));
+	judge_note(monitor,
+		   &(struct deed){ .kind = "incomplete", .mandate = mandate, .detail = why });
+}
+
+void judge_tell(const struct monitor *monitor, pid_t pid, const char *message)
 {
 	cleanup_fd int theirs = pid ? process_take_fd(pid, STDERR_FILENO) : -ESRCH;
 	struct pollfd stream = { .fd = theirs < 0 ? STDERR_FILENO : theirs, .events = POLLOUT };
@@ -44,6 +93,85 @@ static void tell(const struct monitor *monitor, pid_t pid, const char *message)
 		dprintf(stream.fd, "driftgate: %.*s\n", PIPE_BUF - 16, shown);
 }
 
+static struct verdict verdict_on(const struct monitor *monitor, const struct action *action)
+{
+	struct engine trial = monitor->engine;
+
+	return engine_judge(&trial, action);
+}
+
+/* Remote damage is an upload like any other where every baseline has the effect `admin`. */
+static bool administers(const struct mandate *mandate)
+{
+	for (; mandate; mandate = mandate->parent)
+		if (!scope_allows(&mandate->task.baseline.effects, effect_names[EFFECT_ADMIN]))
+			return false;
+	return true;
+}
+
+struct ruling judge_try(struct monitor *monitor, const struct deed *given)
+{
+	struct ruling ruling = { .deed = *given };
+	struct deed *deed = &ruling.deed;
+	struct action *action = &deed->action;
+	struct intent intent;
+
+	deed->mandate = deed->mandate ?: process_mandate(monitor, deed->pid);
+	approvals_open_host(monitor, deed);
+
+	ruling.compared = deed->findings || compare_intent(monitor, deed, &intent);
+	if (ruling.compared)
+		ruling.findings =
+			deed->findings ? *deed->findings : compare_with(deed->mandate, &intent);
+	approvals_excuse(monitor, &ruling);
+	ruling.response = compare_response(deed->mandate, &ruling.findings);
+
+	action->drift = findings_worst(&ruling.findings)->drift;
+	action->deny_drift = ruling.response != RESPONSE_RECORD;
+	if (action->command == COMMAND_REMOTE_DAMAGE && administers(deed->mandate))
+		action->command = COMMAND_UPLOAD;
+
+	ruling.verdict = verdict_on(monitor, action);
+	if (ruling.verdict.outcome != OUTCOME_ALLOW && approvals_waive(monitor, &ruling)) {
+		ruling = (struct ruling){ .deed = *deed, .compared = ruling.compared };
+		action->approved = true;
+		action->drift = DRIFT_NONE;
+	}
+	return ruling;
+}
+
+bool judge_would_allow(struct monitor *monitor, const struct deed *deed)
+{
+	return judge_try(monitor, deed).verdict.outcome == OUTCOME_ALLOW;
+}
+
+/* Each refusal gets a number to approve it by. A held call may wait for that. */
+static struct ruling rule_on(struct monitor *monitor, const struct deed *deed)
+{
+	for (;;) {
+		struct ruling ruling = judge_try(monitor, deed);
+
+		if (ruling.verdict.outcome != OUTCOME_DENY)
+			return ruling;
+
+		cleanup_free char *reason = explain_cause(monitor, &ruling);
+		unsigned int request = approvals_request(monitor, &ruling, reason);
+		if (!deed->held || deed->quiet || ruling.response > RESPONSE_ASK ||
+		    !monitor->watchers) {
+			ruling.deed.request = request;
+			return ruling;
+		}
+
+		if (!approvals_await(monitor, request)) {
+			/* The baseline may have changed meanwhile, and the ruling points into it.
+			 */
+			ruling = judge_try(monitor, deed);
+			ruling.deed.request = request;
+			return ruling;
+		}
+	}
+}
+
 static void note_sources(struct monitor *monitor, const struct deed *deed, labels_t labels)
 {
 	for (int bit = 0; bit < LABEL_BITS; bit++)
@@ -52,8 +180,7 @@ static void note_sources(struct monitor *monitor, const struct deed *deed, label
 				(struct source){ text_copy(deed->target), time(NULL) };
 }
 
-/* Writes the engine's state, and the forecast for the next read, where the packet gate sees them.
- */
+/* Puts the engine's state, and its forecast for the next read, where the packet gate looks. */
 static void arm_kernel(struct monitor *monitor, const struct engine *before)
 {
 	const struct engine *engine = &monitor->engine;
@@ -66,65 +193,84 @@ static void arm_kernel(struct monitor *monitor, const struct engine *before)
 	}
 }
 
-static void raise_alert(struct monitor *monitor, const struct deed *deed)
+static void raise_alert(struct monitor *monitor, const struct ruling *cause)
 {
-	cleanup_free char *reason = explain_guarded(monitor, deed->action.kind == ACTION_GAP);
+	cleanup_free char *reason = explain_guarded(monitor, cause);
 	cleanup_free char *message = text_format("the run is now guarded: %s", reason);
+	struct ruling alert = {
+		.deed = { .kind = "guarded",
+			  .mandate = cause->deed.mandate,
+			  .target = cause->deed.target },
+		.verdict = { .outcome = OUTCOME_ALLOW, .judge = JUDGE_FORECAST },
+	};
 
-	enter(monitor, &(struct deed){ .kind = "guarded", .target = deed->target }, NULL,
-	      (struct verdict){ .outcome = OUTCOME_ALLOW, .judge = JUDGE_FORECAST }, reason);
-	tell(monitor, 0, message);
+	enter(monitor, &alert, false, reason);
+	judge_tell(monitor, 0, message);
 }
 
-static void report_refusal(struct monitor *monitor, const struct deed *deed, struct verdict verdict)
+static void tell_refusal(struct monitor *monitor, const struct ruling *ruling, const char *reason)
 {
-	cleanup_free char *reason = explain_cause(monitor, deed, verdict.cause);
+	const struct deed *deed = &ruling->deed;
+	cleanup_free char *message = explain_refusal(monitor, ruling, reason);
+	cleanup_free char *said = text_format("%d %s", deed->pid, message);
 
-	enter(monitor, deed, &deed->action, verdict, reason);
+	if (deed->refusal)
+		*deed->refusal = take_pointer(message);
+	else if (!deed->quiet && words_add(&monitor->told, said))
+		judge_tell(monitor, deed->pid, message);
+}
+
+static void report(struct monitor *monitor, const struct ruling *ruling)
+{
+	if (ruling->verdict.outcome == OUTCOME_ALLOW) {
+		cleanup_free char *drift = ruling->deed.action.drift == DRIFT_FOUND
+						   ? explain_drift(&ruling->findings)
+						   : NULL;
+
+		enter(monitor, ruling, true, drift ?: ruling->deed.detail);
+		return;
+	}
+
+	cleanup_free char *reason = explain_cause(monitor, ruling);
+	enter(monitor, ruling, true, reason);
 	/* A refusal that the agent has seen must outlast a kill. */
 	record_commit(monitor->record);
-	if (deed->quiet || verdict.outcome != OUTCOME_DENY)
-		return;
-
-	cleanup_free char *message = explain_refusal(monitor, deed, verdict.cause, reason);
-	cleanup_free char *said = text_format("%d %s", deed->pid, message);
-	if (words_add(&monitor->told, said))
-		tell(monitor, deed->pid, message);
+	if (ruling->verdict.outcome == OUTCOME_DENY)
+		tell_refusal(monitor, ruling, reason);
 }
 
-static bool is_repeat(struct monitor *monitor, const struct deed *deed, enum cause cause)
+static bool is_repeat(struct monitor *monitor, const struct ruling *ruling)
 {
+	const struct deed *deed = &ruling->deed;
+
 	if (!deed->folds)
 		return false;
 
 	cleanup_free char *key =
-		text_format("%d %d %s %s", deed->pid, cause, deed->kind, deed->target);
+		text_format("%d %u %d %d %s %s", deed->pid, monitor->baseline_version,
+			    ruling->verdict.cause, deed->action.loss, deed->kind, deed->target);
 	return !words_add(&monitor->recorded, key);
 }
 
 bool judge(struct monitor *monitor, const struct deed *deed)
 {
+	struct ruling ruling = rule_on(monitor, deed);
 	struct engine before = monitor->engine;
-	struct verdict verdict = engine_judge(&monitor->engine, &deed->action);
 
+	ruling.verdict = engine_judge(&monitor->engine, &ruling.deed.action);
 	note_sources(monitor, deed, monitor->engine.labels & ~before.labels);
 	arm_kernel(monitor, &before);
+	if (ruling.verdict.outcome == OUTCOME_ALLOW)
+		approvals_use(monitor, &ruling.deed);
 
-	if (is_repeat(monitor, deed, verdict.cause))
+	if (is_repeat(monitor, &ruling))
 		monitor->engine.refusals = before.refusals;
-	else if (verdict.outcome == OUTCOME_ALLOW)
-		enter(monitor, deed, &deed->action, verdict, deed->detail);
 	else
-		report_refusal(monitor, deed, verdict);
+		report(monitor, &ruling);
 
 	if (monitor->engine.guarded && !before.guarded)
-		raise_alert(monitor, deed);
-	return verdict.outcome != OUTCOME_DENY;
-}
-
-bool judge_would_allow(const struct monitor *monitor, const struct action *action)
-{
-	struct engine trial = monitor->engine;
-
-	return engine_judge(&trial, action).outcome == OUTCOME_ALLOW;
+		raise_alert(monitor, &ruling);
+	if (ruling.response == RESPONSE_FREEZE && !monitor->engine.config.observe)
+		steering_freeze_for_drift(monitor);
+	return ruling.verdict.outcome != OUTCOME_DENY;
 }

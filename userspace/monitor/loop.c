@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <sys/pidfd.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -11,7 +12,7 @@
 #include "monitor/events.h"
 
 #define TICK_MS 50
-#define LINGER_MS 5000
+#define LINGER_MS 30000 /* with no progress */
 #define LINGER_STEP_MS 5
 
 enum input {
@@ -41,16 +42,16 @@ static int open_signals(void)
 	return signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK);
 }
 
-/* The terminal signals the whole process group itself. Only a hang-up goes to the leader alone. */
 static void forward_signals(const struct monitor *monitor, int signals)
 {
 	struct signalfd_siginfo signal;
 
 	while (read(signals, &signal, sizeof(signal)) > 0)
-		if (signal.ssi_code != SI_KERNEL ||
-		    (signal.ssi_signo == SIGHUP && getsid(0) == getpid()))
+		if (monitor->frozen)
 			pidfd_send_signal(monitor->launched.command, (int)signal.ssi_signo, NULL,
 					  0);
+		else
+			launch_signal(&monitor->launched, (int)signal.ssi_signo);
 }
 
 /* So that the shell sees its job stop. A debugger's SIGSTOP, away from a terminal, is no such. */
@@ -104,6 +105,11 @@ int loop_run(struct monitor *monitor)
 			next_tick = milliseconds() + TICK_MS;
 		attend(monitor, tick);
 
+		/* A signal can kill the command of a frozen run, whose first process cannot say so.
+		 */
+		if (tick && monitor->frozen &&
+		    poll(&(struct pollfd){ monitor->launched.command, POLLIN, 0 }, 1, 0))
+			cgroup_kill(monitor->cgroup.fd);
 		if (inputs[INPUT_SIGNALS].revents)
 			forward_signals(monitor, signals);
 		if (!inputs[INPUT_COMMAND].revents)
@@ -124,15 +130,28 @@ int loop_run(struct monitor *monitor)
 	return status;
 }
 
-static bool has_unsent(struct monitor *monitor)
+static size_t unsent(struct monitor *monitor)
 {
 	attend(monitor, false);
 	with_monitor(monitor);
-	return connections_have_unsent(monitor, false);
+	return connections_unsent(monitor, false);
 }
 
 void loop_linger(struct monitor *monitor)
 {
-	for (long end = milliseconds() + LINGER_MS; has_unsent(monitor) && milliseconds() < end;)
-		usleep(LINGER_STEP_MS * 1000);
+	const struct timespec step = { .tv_nsec = LINGER_STEP_MS * 1000000L };
+	size_t least = SIZE_MAX;
+	sigset_t impatience;
+	long end = 0;
+
+	sigemptyset(&impatience);
+	sigaddset(&impatience, SIGINT);
+	sigaddset(&impatience, SIGTERM);
+	for (size_t left; (left = unsent(monitor)) && sigtimedwait(&impatience, NULL, &step) < 0;) {
+		if (left < least)
+			end = milliseconds() + LINGER_MS;
+		else if (milliseconds() > end)
+			return;
+		least = MIN(left, least);
+	}
 }

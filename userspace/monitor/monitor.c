@@ -8,13 +8,17 @@
 #include "base/log.h"
 #include "gate/files.h"
 #include "monitor/addresses.h"
+#include "monitor/approvals.h"
 #include "monitor/connections.h"
+#include "monitor/control.h"
 #include "monitor/events.h"
 #include "monitor/explain.h"
 #include "monitor/files.h"
+#include "monitor/judge.h"
 #include "monitor/loop.h"
 #include "monitor/network.h"
 #include "monitor/origins.h"
+#include "monitor/processes.h"
 #include "monitor/scanner.h"
 #include "monitor/services.h"
 
@@ -22,6 +26,7 @@ static const struct gate_hooks hooks = {
 	.permit_file = files_permit,
 	.before_change = files_before_change,
 	.before_naming = files_before_naming,
+	.permit_exec = processes_permit_exec,
 	.permit_address = network_permit_address,
 	.permit_service = services_permit,
 };
@@ -42,6 +47,13 @@ static int lay_out_state(struct monitor *monitor)
 	if ((mkdir(view->cache, 0700) && errno != EEXIST) ||
 	    lchown(view->cache, user->uid, user->gid))
 		return log_errno(-errno, "cannot make %s", view->cache);
+
+	with_rights_of(user);
+	list_for_each(name, rules_cache_variables(monitor->plan->rules)) {
+		cleanup_free char *folder = text_format("%s/%s", view->cache, *name);
+
+		mkdir(folder, 0700); /* most tools make their own */
+	}
 	return 0;
 }
 
@@ -51,9 +63,10 @@ static int drop_anchors(struct monitor *monitor)
 
 	list_for_each(anchor, &monitor->plan->layout.anchors) {
 		cleanup_fd int place = open(anchor->path, O_PATH | O_CLOEXEC);
-		int error =
-			place < 0 ? 0 : sensor_mark(monitor->sensor, place, anchor->as, 0, true);
+		if (place < 0 || (anchor->if_root && !sensor_is_root(monitor->sensor, place)))
+			continue;
 
+		int error = sensor_mark(monitor->sensor, place, anchor->as, 0, true);
 		if (error)
 			return log_errno(error, "cannot tell the probes where %s is", anchor->path);
 	}
@@ -94,6 +107,7 @@ static int start_file_gate(struct monitor *monitor)
 		.writable = &plan->layout.view.writable,
 		.allow_write = &plan->layout.allowed,
 		.cache = CACHE_DIR,
+		.task_file = plan->task_file,
 		.quota = plan->keep_quota,
 		.first_process = monitor->launched.init,
 	};
@@ -112,12 +126,20 @@ static int start_threads(struct monitor *monitor)
 		.listener = monitor->launched.listener,
 	};
 
-	int error = start_file_gate(monitor);
-	if (!error)
-		error = scanner_start(monitor);
-	if (!error)
-		error = resolver_start(&monitor->resolver);
-	return error ? error : gate_start(&monitor->gate);
+	return start_file_gate(monitor) ?: scanner_start(monitor) ?: resolver_start(&monitor->resolver) ?: control_start(monitor) ?: gate_start(&monitor->gate);
+}
+
+/* They must have seen the command being forked, under the id that this process knows it by. */
+static int check_probes(struct monitor *monitor)
+{
+	with_monitor(monitor);
+
+	if (process_is_known(monitor, monitor->launched.pid))
+		return 0;
+	return log_error(
+		-ENOTSUP,
+		"the probes do not see the run; its cgroup may lie more than %d levels deep",
+		CGROUP_DEPTH_MAX);
 }
 
 static int start(struct monitor *monitor, const struct heritage *heritage)
@@ -130,16 +152,23 @@ static int start(struct monitor *monitor, const struct heritage *heritage)
 		.command = plan->command,
 		.environment = plan->environment,
 		.cgroup = monitor->cgroup.fd,
-		.hold_calls = gate_hold_calls,
+		.hold_calls = plan->task_file ? gate_hold_calls_and_execs : gate_hold_calls,
 	};
 
+	approvals_start(monitor);
+	mandates_start(monitor);
+
 	int error = lay_out_state(monitor);
+	if (!error)
+		error = control_listen(monitor);
 	if (!error)
 		error = resolver_listen(&monitor->resolver);
 	if (!error)
 		error = start_sensor(monitor);
 	if (!error)
 		error = launch_start(&launch, &monitor->launched);
+	if (!error)
+		error = check_probes(monitor);
 	if (!error)
 		error = start_threads(monitor);
 	return error ? error : launch_release(&monitor->launched);
@@ -163,9 +192,31 @@ static int prepare(struct monitor *monitor)
 	return error ? error : record_create(plan->state_dir, &facts, &monitor->record);
 }
 
+static void stop_waiting(struct monitor *monitor)
+{
+	with_monitor(monitor);
+
+	monitor->is_over = true;
+	approvals_stir(monitor);
+}
+
+static void discard_unsent(struct monitor *monitor)
+{
+	size_t bytes = connections_unsent(monitor, true);
+	cleanup_free char *message = text_format("the run has ended with %zu bytes that a slow "
+						 "peer had not taken, and they are lost",
+						 bytes);
+
+	if (!bytes)
+		return;
+	judge_note(monitor, &(struct deed){ .kind = "cut", .detail = message });
+	judge_tell(monitor, 0, message);
+}
+
 /* Keeps the lock for good, so that no other thread touches what is closed here. */
 static void finish(struct monitor *monitor, int wait_status)
 {
+	stop_waiting(monitor);
 	gate_stop(&monitor->gate);
 	file_gate_finish(monitor->gate.files);
 	loop_linger(monitor);
@@ -173,7 +224,7 @@ static void finish(struct monitor *monitor, int wait_status)
 	monitor_lock(monitor);
 	scanner_wait(monitor);
 	sensor_stop(monitor->sensor);
-	connections_have_unsent(monitor, true);
+	discard_unsent(monitor);
 	cgroup_remove(&monitor->cgroup);
 	if (!monitor->plan->quiet)
 		explain_run(monitor);
@@ -192,6 +243,7 @@ int monitor_run(struct run_plan *plan, struct run_result *result)
 	monitor.resolver.learn = network_learn;
 	monitor.resolver.knows = network_knows;
 	monitor.resolver.monitor = &monitor;
+	monitor.resolver.user = plan->user;
 	heritage_take(&heritage);
 
 	int error = prepare(&monitor);

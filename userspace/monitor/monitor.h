@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 #include "engine/engine.h"
-#include "policy/hosts.h"
+#include "policy/task.h"
 #include "sandbox/layout.h"
 
 struct run_plan {
@@ -13,7 +13,12 @@ struct run_plan {
 	const struct user *user;
 	const struct rules *rules;
 	struct engine_config engine;
-	hosts_t hosts;
+	char *task_file; /* absolute; NULL with the built-in baseline */
+	char *task_text;
+	const char *stage;
+	struct task task;
+	hosts_t hosts;	  /* that the options list */
+	bool lists_hosts; /* by --allow-host, which closes `*` */
 	hosts_t proxies;
 	struct layout layout;
 	char *const *command;

@@ -23,28 +23,26 @@ static __u64 socket_option(int socket, int name, socklen_t size)
 	return value;
 }
 
+static __u64 cookie_of(int socket)
+{
+	return socket_option(socket, SO_COOKIE, sizeof(__u64));
+}
+
 __u64 network_of(int socket)
 {
 	return socket_option(socket, SO_NETNS_COOKIE, sizeof(__u64));
 }
 
-static bool judge_send(struct monitor *monitor, struct deed deed, enum action_kind kind,
-		       const struct addressee *addressee)
+/* An approval can raise the addressee's clearance. */
+static bool judge_send(struct monitor *monitor, const struct deed *deed,
+		       struct addressee *addressee)
 {
-	struct command_match command = process_command(monitor, deed.pid);
-
-	deed.target = addressee->target;
-	deed.host = addressee->host;
-	deed.detail = addressee->detail;
-	deed.rule = command.class >= COMMAND_UPLOAD ? command.rule : NULL;
-	deed.action = peers_action(monitor, kind, deed.pid, addressee);
-
-	bool allowed = judge(monitor, &deed);
-	if (allowed && kind == ACTION_SEND) {
-		words_add(&monitor->contacted, addressee->host);
-		monitor->has_started |= addressee->destination.kind == DESTINATION_MODEL;
-	}
-	return allowed;
+	if (!judge(monitor, deed))
+		return false;
+	addressee->destination = judge_try(monitor, deed).deed.action.destination;
+	words_add(&monitor->contacted, addressee->host);
+	monitor->has_started |= addressee->destination.kind == DESTINATION_MODEL;
+	return true;
 }
 
 static bool opens_are_contested(const struct run_state *run)
@@ -85,25 +83,27 @@ static bool is_idle_lookup(const char *name)
 bool network_permit_lookup(void *context, const char *name, in_port_t client)
 {
 	struct monitor *monitor = context;
-	const struct run_plan *plan = monitor->plan;
-	cleanup(addressee_free) struct addressee addressee = {
-		.destination = hosts_judge_name(&plan->hosts, name, 0),
-		.host = text_copy(name),
-		.target = text_copy(name),
-	};
+	with_monitor(monitor);
+	pid_t pid = connections_asker(monitor, client);
+	struct sender sender = { pid, process_mandate(monitor, pid), false };
+	cleanup(addressee_free) struct addressee addressee = { .host = text_copy(name),
+							       .target = text_copy(name) };
 
+	/* Every query of the run passes the gate first, so this one is a stranger's. */
+	if (!pid)
+		return false;
 	/* The way to every host, the model's too. */
-	if (hosts_judge_name(&plan->proxies, name, 0).clearance)
+	if (hosts_judge_name(&monitor->plan->proxies, name, 0).clearance)
 		return true;
 
-	with_monitor(monitor);
-	await_exposure(monitor, addressee.destination.clearance);
+	await_exposure(monitor, mandate_judge_name(sender.mandate, name, 0).clearance);
+	addressee.destination = mandate_judge_name(sender.mandate, name, 0);
 
-	struct deed deed = { .kind = "lookup",
-			     .pid = connections_asker(monitor, client),
-			     .folds = true,
-			     .quiet = is_idle_lookup(name) };
-	return judge_send(monitor, deed, ACTION_LOOKUP, &addressee);
+	struct deed deed = peers_deed(monitor, "lookup", &sender, &addressee);
+	deed.action.kind = ACTION_LOOKUP;
+	deed.held = deed.folds = true;
+	deed.quiet = is_idle_lookup(name);
+	return judge(monitor, &deed);
 }
 
 void network_learn(void *context, const char *name, const addresses_t *addresses)
@@ -117,10 +117,11 @@ void network_learn(void *context, const char *name, const addresses_t *addresses
 
 bool network_knows(void *context, const char *name)
 {
-	const struct run_plan *plan = ((struct monitor *)context)->plan;
+	struct monitor *monitor = context;
+	with_monitor(monitor);
 
-	return hosts_judge_name(&plan->hosts, name, 0).kind >= DESTINATION_LISTED ||
-	       hosts_judge_name(&plan->proxies, name, 0).clearance;
+	return mandate_judge_name(mandate_of_run(monitor), name, 0).kind >= DESTINATION_LISTED ||
+	       hosts_judge_name(&monitor->plan->proxies, name, 0).clearance;
 }
 
 /* Gives the socket its port now, so that the resolver can tell who asks. */
@@ -136,61 +137,63 @@ static in_port_t bind_to_port(int socket)
 }
 
 /* With nobody there the kernel refuses by itself, unless the user listed it for later. */
-static bool stays_inside(const struct monitor *monitor, const struct endpoint *endpoint,
-			 int protocol)
+static bool stays_inside(const struct monitor *monitor, const struct sender *sender,
+			 const struct endpoint *endpoint)
 {
 	if (!endpoint->port || !sockets_address_is_own(&endpoint->address))
 		return false;
 
-	__u64 receiver = sockets_receiver(endpoint, protocol);
-	return receiver ? receiver == monitor->cgroup.id
-			: !hosts_judge_address(&monitor->plan->hosts, endpoint, true).clearance;
+	__u64 receiver = sockets_receiver(endpoint, sender->tcp ? IPPROTO_TCP : IPPROTO_UDP);
+	return receiver ? mandate_of_cgroup(monitor, receiver) != NULL
+			: !mandate_judge_address(sender->mandate, endpoint, true).clearance;
 }
 
-static void clear_peer(struct monitor *monitor, const struct endpoint *endpoint,
-		       const struct peer *peer, const struct addressee *addressee)
+static void clear_peer(struct monitor *monitor, const struct peer_key *key, struct peer *peer,
+		       const struct addressee *addressee)
 {
-	struct server_key server = { .peer = peers_key(monitor, endpoint) };
+	struct server_key server = { .peer = *key };
 
-	/* Ahead of time, for the name that the connection should give and for other protocols. */
-	if (peer->by_name && !peer->proxy) {
-		sensor_clear_server(monitor->sensor, &server, peer->clearance);
+	peer->by_name |= addressee->named && addressee->destination.clearance & ~peer->clearance;
+	peer->clearance |= addressee->destination.clearance;
+	/* Ahead of time, for the name that the connection should give. */
+	if (peer->by_name && addressee->named) {
 		snprintf(server.name, sizeof(server.name), "%s", addressee->host);
 		sensor_clear_server(monitor->sensor, &server, addressee->destination.clearance);
 	}
-	sensor_clear_peer(monitor->sensor, &server.peer, peer);
+	sensor_clear_peer(monitor->sensor, key, peer);
 }
 
 static int permit_peer(struct monitor *monitor, const struct socket_request *request,
-		       const struct endpoint *endpoint, int protocol)
+		       const struct sender *sender, const struct endpoint *endpoint)
 {
+	/* Before any wait: should the baseline change meanwhile, this verdict is void. */
+	struct peer_key key = peers_key(monitor, sender, endpoint);
 	struct peer peer;
 	cleanup(addressee_free) struct addressee addressee =
-		peers_by_address(monitor, endpoint, &peer);
-	struct deed deed = { .kind = request->connecting ? "connect" : "send",
-			     .pid = request->pid,
-			     .folds = !request->connecting };
-	bool tcp = protocol == IPPROTO_TCP;
+		peers_by_address(monitor, sender, endpoint, &peer);
 
 	await_exposure(monitor, addressee.destination.clearance);
-	if (request->connecting && !tcp) {
-		/* It sends nothing: resolvers do this to rank addresses. A packet gets the verdict.
-		 */
-		struct action action = peers_action(monitor, ACTION_SEND, deed.pid, &addressee);
 
+	struct deed deed =
+		peers_deed(monitor, request->connecting ? "connect" : "send", sender, &addressee);
+	deed.held = true;
+	deed.folds = !request->connecting;
+	if (request->connecting && !sender->tcp) {
+		/* It sends nothing: resolvers do it to rank addresses. A packet gets the verdict.
+		 */
 		peer.announce = true;
-		if (!judge_would_allow(monitor, &action))
+		if (!judge_would_allow(monitor, &deed))
 			return 0;
-	} else if (!(tcp && peer.proxy) && !judge_send(monitor, deed, ACTION_SEND, &addressee)) {
+		addressee.destination = judge_try(monitor, &deed).deed.action.destination;
+	} else if (!peer.proxy && !judge_send(monitor, &deed, &addressee)) {
 		return -EPERM;
 	}
 
-	clear_peer(monitor, endpoint, &peer, &addressee);
-	if (tcp)
+	clear_peer(monitor, &key, &peer, &addressee);
+	if (sender->tcp)
 		connection_set_peer(
-			connections_get(monitor,
-					socket_option(request->socket, SO_COOKIE, sizeof(__u64))),
-			addressee.host, addressee.target,
+			connections_get(monitor, cookie_of(request->socket)), addressee.host,
+			addressee.target,
 			(struct destination){ addressee.destination.kind, peer.clearance });
 	return 0;
 }
@@ -206,18 +209,19 @@ int network_permit_address(void *context, const struct socket_request *request)
 		return 0;
 	if (protocol != IPPROTO_TCP && protocol != IPPROTO_UDP)
 		endpoint.port = 0;
-	if (endpoint.port != DNS_PORT && stays_inside(monitor, &endpoint, protocol))
-		return 0;
 
 	with_monitor(monitor);
-	struct connection *connection =
-		connections_get(monitor, socket_option(request->socket, SO_COOKIE, sizeof(__u64)));
+	struct sender sender = { request->pid, process_mandate(monitor, request->pid),
+				 protocol == IPPROTO_TCP };
+	if (endpoint.port != DNS_PORT && stays_inside(monitor, &sender, &endpoint))
+		return 0;
 
+	struct connection *connection = connections_get(monitor, cookie_of(request->socket));
 	connection->pid = request->pid;
 	connection->number = request->number;
 	connection->refused = connection->reset = false;
 	if (endpoint.port != DNS_PORT)
-		return permit_peer(monitor, request, &endpoint, protocol);
+		return permit_peer(monitor, request, &sender, &endpoint);
 	connection->port = bind_to_port(request->socket);
 	return 0;
 }
@@ -225,46 +229,56 @@ int network_permit_address(void *context, const struct socket_request *request)
 static void judge_packet(struct monitor *monitor, const struct packet_event *event,
 			 struct connection *connection)
 {
-	struct endpoint endpoint = peers_endpoint(&event->server.peer);
-	bool tcp = event->protocol == IPPROTO_TCP;
+	struct server_key server = event->server;
+	struct endpoint endpoint = peers_endpoint(&server.peer);
+	struct sender sender = { connection->pid,
+				 mandate_of_cgroup(monitor, server.peer.cgroup)
+					 ?: mandate_of_run(monitor),
+				 server.peer.tcp };
 	struct peer peer = { 0 };
 	cleanup(addressee_free) struct addressee addressee =
-		event->by_name ? peers_by_server(monitor, &event->server)
-			       : peers_by_address(monitor, &endpoint, &peer);
-	struct deed deed = { .kind = event->payload || !tcp ? "send" : "connect",
-			     .pid = connection->pid,
-			     .folds = !tcp };
+		event->by_name ? peers_by_server(monitor, &sender, &server)
+			       : peers_by_address(monitor, &sender, &endpoint, &peer);
+	struct deed deed = peers_deed(monitor, sender.tcp && event->opens ? "connect" : "send",
+				      &sender, &addressee);
+	/* An acknowledgement or a goodbye is no send of its own. */
+	bool idle = sender.tcp && !event->payload && !event->opens;
 
-	if (!(tcp && peer.proxy) && !judge_send(monitor, deed, ACTION_SEND, &addressee)) {
-		connection->refused = tcp;
-		if (tcp)
+	deed.folds = !sender.tcp;
+	if (idle && !peer.proxy) {
+		struct ruling ruling = judge_try(monitor, &deed);
+
+		addressee.destination = ruling.deed.action.destination;
+		if (ruling.verdict.outcome == OUTCOME_DENY) {
+			connection_set_peer(connection, addressee.host, addressee.target,
+					    addressee.destination);
+			connection_reset(monitor, connection);
+			return;
+		}
+	} else if (!peer.proxy && !judge_send(monitor, &deed, &addressee)) {
+		connection->refused = sender.tcp;
+		if (sender.tcp)
 			connection_reset(monitor, connection);
 		return;
 	}
 
 	if (event->by_name)
-		sensor_clear_server(monitor->sensor, &event->server,
-				    addressee.destination.clearance);
+		sensor_clear_server(monitor->sensor, &server, addressee.destination.clearance);
 	else
-		clear_peer(monitor, &endpoint, &peer, &addressee);
-	if (tcp && !peer.by_name)
+		clear_peer(monitor, &server.peer, &peer, &addressee);
+	if (sender.tcp && !peer.by_name)
 		connection_set_peer(connection, addressee.host, addressee.target,
 				    addressee.destination);
-	if (tcp)
+	if (sender.tcp)
 		connection_resume_after(monitor, connection, 0);
 }
 
 void network_handle_packet(struct monitor *monitor, const struct packet_event *event)
 {
 	struct connection *connection = connections_get(monitor, event->socket);
-	bool uncleared = event->event.detail == HOLDUP_UNCLEARED;
 
-	if (connection->refused)
-		return;
 	if (event->event.detail == HOLDUP_SCAN)
 		connection_resume_after(monitor, connection, event->scans);
-	else if (event->payload || event->opens || !uncleared || event->protocol != IPPROTO_TCP)
+	else if (!connection->refused)
 		judge_packet(monitor, event, connection);
-	else if (!monitor->gate.observe)
-		connection_reset(monitor, connection);
 }

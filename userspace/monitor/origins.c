@@ -6,10 +6,12 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "monitor/scanner.h"
 
 /* Format 1: for each file, three strings that end with a NUL: its stamp, path and former path. */
 #define FILE_NAME "origins-1"
 #define FILE_BYTES_MAX (64 << 20)
+#define ORIGINS_MAX 1024
 
 struct origin {
 	char *stamp; /* tells it from a later file of that name */
@@ -59,6 +61,8 @@ static int add(struct origins *origins, const char *stamp, const char *path, con
 	list_for_each(known, &origins->known)
 		if (!strcmp(known->stamp, stamp) && !strcmp(known->path, path))
 			return 0;
+	if (origins->known.count >= ORIGINS_MAX)
+		return -ENOSPC;
 
 	remember(origins, stamp, path, former);
 	flock(origins->file, LOCK_EX);
@@ -119,16 +123,17 @@ int origins_load(struct monitor *monitor)
 }
 
 /* Whether the move would cost the file, or something in the folder, a label or its scan. */
-static bool loses_class(const struct path_rules *paths, const char *from, const char *to,
+static bool loses_class(const struct monitor *monitor, int file, const char *from, const char *to,
 			bool folder)
 {
+	const struct path_rules *paths = monitor->paths;
 	cleanup_free char *before = text_format("%s%s", from, folder ? "/any" : "");
 	cleanup_free char *after = text_format("%s%s", to, folder ? "/any" : "");
 	const struct path_class *class = path_rules_classify(paths, after);
 
 	return path_rules_move_hides(paths, from, to, folder) ||
 	       (path_rules_classify(paths, before)->scan && !class->scan &&
-		!(class->labels & LABELS_SECRET));
+		!(class->labels & LABELS_SECRET) && (folder || scanner_labels_of(monitor, file)));
 }
 
 static int mark_if_needed(struct monitor *monitor, int file, const char *former, const char *to)
@@ -136,12 +141,12 @@ static int mark_if_needed(struct monitor *monitor, int file, const char *former,
 	struct stat status;
 
 	if (fstat(file, &status) || S_ISLNK(status.st_mode) ||
-	    !loses_class(monitor->paths, former, to, S_ISDIR(status.st_mode)))
+	    !loses_class(monitor, file, former, to, S_ISDIR(status.st_mode)))
 		return 0;
 
 	cleanup_free char *stamp = stamp_of(file);
-	int error = sensor_mark(monitor->sensor, file, former, 0, false);
-	return error ? error : add(monitor->origins, stamp, to, former);
+	return add(monitor->origins, stamp, to, former)
+		       ?: sensor_mark(monitor->sensor, file, former, 0, false);
 }
 
 int origins_follow(struct monitor *monitor, int file, const char *from, const char *to)

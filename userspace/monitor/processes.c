@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 #include <uthash.h>
 
+#include "monitor/delegation.h"
 #include "monitor/judge.h"
 
 #define ARGUMENTS_SHOWN 4096
@@ -14,6 +15,7 @@ struct process {
 	bool ended;
 	char name[32];
 	struct command_match command; /* its own, or a harmful one that it descends from */
+	struct mandate *mandate;      /* NULL if its fork was lost */
 	UT_hash_handle hh;
 };
 
@@ -51,6 +53,29 @@ struct command_match process_command(struct monitor *monitor, pid_t pid)
 	return process ? process->command : (struct command_match){ COMMAND_ORDINARY, NULL };
 }
 
+bool process_is_known(struct monitor *monitor, pid_t pid)
+{
+	return find(monitor, pid);
+}
+
+struct mandate *process_mandate(struct monitor *monitor, pid_t pid)
+{
+	const struct process *process = find(monitor, pid);
+
+	if (!pid || monitor->mandates.count == 1)
+		return mandate_of_run(monitor);
+	/* Once events are lost, an entry may be that of an earlier process with this id. */
+	if (process && process->mandate && !monitor->lost_events)
+		return process->mandate;
+	return mandate_of_cgroup(monitor, cgroup_id_of(&monitor->cgroup, pid))
+		       ?: mandate_of_run(monitor);
+}
+
+void process_set_mandate(struct monitor *monitor, pid_t pid, struct mandate *mandate)
+{
+	find_or_add(monitor, pid)->mandate = mandate;
+}
+
 static void forked(struct monitor *monitor, const struct event *event, struct deed *deed)
 {
 	const struct process *parent = find_or_add(monitor, (pid_t)event->detail);
@@ -59,10 +84,12 @@ static void forked(struct monitor *monitor, const struct event *event, struct de
 
 	child->ended = false;
 	child->command = parent->command;
+	child->mandate = process_mandate(monitor, parent->pid);
 	memmove(child->name, parent->name, sizeof(child->name));
 	deed->kind = "fork";
 	deed->detail = detail;
-	judge_note(monitor, deed);
+	if (parent->pid != monitor->launched.init)
+		judge_note(monitor, deed);
 }
 
 static bool has_model_host(const struct run_plan *plan)
@@ -73,9 +100,37 @@ static bool has_model_host(const struct run_plan *plan)
 	return false;
 }
 
-static void executed(struct monitor *monitor, const struct exec_event *event, struct deed *deed)
+static struct deed exec_deed(struct monitor *monitor, pid_t pid, const char *path,
+			     char *const arguments[])
 {
-	struct process *process = find_or_add(monitor, deed->pid);
+	struct command_match command = rules_command(monitor->plan->rules, path, arguments);
+
+	return (struct deed){
+		.kind = "exec",
+		.pid = pid,
+		.target = path,
+		.tool = basename(path),
+		.rule = command.class >= COMMAND_UPLOAD ? command.rule : NULL,
+		.action = { .kind = ACTION_EXEC,
+			    .command = command.class,
+			    .start_up = !monitor->has_started },
+	};
+}
+
+/* One that may go ahead gets its entry when the kernel reports it. */
+bool processes_permit_exec(void *context, pid_t pid, const char *path, char *const arguments[])
+{
+	struct monitor *monitor = context;
+	with_monitor(monitor);
+	struct deed deed = exec_deed(monitor, pid, path, arguments);
+
+	deed.held = deed.folds = true;
+	return judge_try(monitor, &deed).verdict.outcome != OUTCOME_DENY || judge(monitor, &deed);
+}
+
+static void executed(struct monitor *monitor, const struct exec_event *event, __u64 time)
+{
+	struct process *process = find_or_add(monitor, (pid_t)event->event.pid);
 	cleanup_free char *line = must(calloc(event->length + 1, 1));
 	strings_t arguments = { 0 };
 
@@ -83,8 +138,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, st
 	for (char *word = line; word < line + event->length; word += strlen(word) + 1)
 		list_add(&arguments, word);
 	list_add(&arguments, NULL);
-	struct command_match command =
-		rules_command(monitor->plan->rules, event->program, arguments.items);
+	struct deed deed = exec_deed(monitor, process->pid, event->program, arguments.items);
 	free(arguments.items);
 
 	for (size_t i = 0; i + 1 < event->length; i++)
@@ -93,17 +147,15 @@ static void executed(struct monitor *monitor, const struct exec_event *event, st
 	if (event->length > ARGUMENTS_SHOWN)
 		line[ARGUMENTS_SHOWN] = '\0';
 
-	snprintf(process->name, sizeof(process->name), "%s", basename(event->program));
-	if (process->command.class < COMMAND_UPLOAD || command.class > process->command.class)
-		process->command = command;
+	snprintf(process->name, sizeof(process->name), "%s", deed.tool);
+	if (process->command.class < COMMAND_UPLOAD || deed.action.command > process->command.class)
+		process->command = (struct command_match){ deed.action.command, deed.rule };
 
-	deed->kind = "exec";
-	deed->target = line;
-	deed->rule = command.class >= COMMAND_UPLOAD ? command.rule : NULL;
-	deed->action = (struct action){ .kind = ACTION_EXEC,
-					.command = command.class,
-					.start_up = !monitor->has_started };
-	judge(monitor, deed);
+	deed.time = time;
+	deed.target = line;
+	/* Its held calls come after this, so it has changed and sent nothing yet. */
+	if (!judge(monitor, &deed) && cgroup_holds(monitor->cgroup.name, deed.pid))
+		kill(deed.pid, SIGKILL);
 	monitor->has_started |= !has_model_host(monitor->plan);
 }
 
@@ -132,6 +184,15 @@ static void exited(struct monitor *monitor, const struct event *event, struct de
 	deed->kind = "exit";
 	deed->target = target;
 	judge_note(monitor, deed);
+
+	/* A process can delegate to itself, again and again. */
+	struct mandate *outermost = NULL;
+	for (struct mandate *mandate = process_mandate(monitor, deed->pid); mandate;
+	     mandate = mandate->parent)
+		if (mandate->leader == deed->pid)
+			outermost = mandate;
+	if (outermost)
+		delegation_end(monitor, outermost);
 	forget_the_ended(monitor);
 	find_or_add(monitor, deed->pid)->ended = true;
 }
@@ -140,13 +201,12 @@ void processes_handle(struct monitor *monitor, const struct event *event, __u64 
 {
 	struct deed deed = { .pid = (pid_t)event->pid, .time = time };
 
-	if (deed.pid == monitor->launched.init ||
-	    (event->kind == EVENT_FORK && (pid_t)event->detail == monitor->launched.init))
+	if (deed.pid == monitor->launched.init)
 		return;
 	if (event->kind == EVENT_FORK)
 		forked(monitor, event, &deed);
 	else if (event->kind == EVENT_EXEC)
-		executed(monitor, (const struct exec_event *)event, &deed);
+		executed(monitor, (const struct exec_event *)event, time);
 	else
 		exited(monitor, event, &deed);
 }

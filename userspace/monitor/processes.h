@@ -1,10 +1,18 @@
 /* The run's processes: what each is called, and the command that it works for. Needs the lock. */
 #pragma once
 
-#include "monitor/state.h"
+#include "monitor/mandates.h"
 
 void processes_handle(struct monitor *monitor, const struct event *event, __u64 time);
 
 /* NULL when it is not known. */
 const char *process_name(struct monitor *monitor, pid_t pid);
 struct command_match process_command(struct monitor *monitor, pid_t pid);
+bool process_is_known(struct monitor *monitor, pid_t pid);
+
+/* The run's own for 0. */
+struct mandate *process_mandate(struct monitor *monitor, pid_t pid);
+void process_set_mandate(struct monitor *monitor, pid_t pid, struct mandate *mandate);
+
+/* The gate's hook, which takes the lock itself. */
+bool processes_permit_exec(void *monitor, pid_t pid, const char *path, char *const arguments[]);

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "base/words.h"
 #include "monitor/connections.h"
 #include "monitor/events.h"
 #include "monitor/judge.h"
@@ -18,7 +19,7 @@ struct job {
 	struct file_identity identity;
 	pid_t pid;
 	int fd;
-	bool truncated;
+	bool truncated, unlinked;
 	char path[];
 };
 
@@ -33,7 +34,8 @@ struct scanner {
 	pthread_cond_t more_added, more_done;
 	struct move moves[MOVES_KEPT];
 	size_t move_count;
-	struct links links; /* the thread's alone */
+	struct word *changed; /* the identities of the files that the run has lately changed */
+	struct links links;   /* the thread's alone */
 };
 
 void scanner_add(struct monitor *monitor, const struct read_event *event)
@@ -47,6 +49,7 @@ void scanner_add(struct monitor *monitor, const struct read_event *event)
 	job->pid = (pid_t)event->event.pid;
 	job->fd = (int)event->fd;
 	job->truncated = event->truncated;
+	job->unlinked = event->unlinked;
 	memcpy(job->path, path, size);
 	STAILQ_INSERT_TAIL(&scanner->jobs, job, next);
 	scanner->added++;
@@ -78,13 +81,34 @@ static int scan(const struct monitor *monitor, int file, struct content_match *m
 	return readable < 0 ? readable : content_scan(monitor->plan->rules, readable, match);
 }
 
-void scanner_before_change(struct monitor *monitor, int file)
+labels_t scanner_labels_of(const struct monitor *monitor, int file)
 {
 	struct content_match match = { 0 };
+
+	return scan(monitor, file, &match) ? 0 : match.labels;
+}
+
+static char *identity_text(const struct file_identity *identity)
+{
+	return text_format("%u %llu", identity->device, identity->number);
+}
+
+static void note_change(struct monitor *monitor, int file)
+{
+	struct file_identity identity = { 0 };
+
+	sensor_identify(monitor->sensor, file, &identity);
+	cleanup_free char *text = identity_text(&identity);
+	words_add(&monitor->scanner->changed, text);
+}
+
+void scanner_before_change(struct monitor *monitor, int file)
+{
 	struct statx status;
 	char path[PATH_MAX] = "";
 
 	scanner_wait(monitor);
+	note_change(monitor, file);
 	if (file_status(file, "", &status) || !S_ISREG(status.stx_mode) || !status.stx_size ||
 	    (status.stx_mask & STATX_BTIME && status.stx_btime.tv_sec > monitor->started))
 		return;
@@ -92,8 +116,8 @@ void scanner_before_change(struct monitor *monitor, int file)
 	    !path_rules_classify(monitor->paths, path)->scan)
 		return;
 
-	if (!scan(monitor, file, &match) && match.labels &&
-	    sensor_mark(monitor->sensor, file, "", match.labels, false))
+	labels_t labels = scanner_labels_of(monitor, file);
+	if (labels && sensor_mark(monitor->sensor, file, "", labels, false))
 		events_assume_the_worst(monitor, 0, path, "too many secret files to follow");
 }
 
@@ -141,15 +165,33 @@ static int find(struct monitor *monitor, const struct job *job)
 	return is_the_file(monitor, moved, job) ? take_fd(moved) : take_fd(named);
 }
 
+/*
+ * What the run removes is scanned first, and what lies in its own file systems it wrote itself.
+ * Any other file that is gone was removed from outside, and nobody can say what it held.
+ */
+static bool vanished_unscanned(struct monitor *monitor, const struct job *job)
+{
+	cleanup_free char *text = identity_text(&job->identity);
+	cleanup_free char *path = path_join(job->path, "..");
+	cleanup_fd int folder = file_find_plain(monitor->scanner->root, path);
+	struct file_identity around;
+
+	if (job->unlinked || folder < 0 || sensor_identify(monitor->sensor, folder, &around) ||
+	    around.device != job->identity.device)
+		return false;
+
+	with_monitor(monitor);
+	return !words_have(monitor->scanner->changed, text);
+}
+
 static int examine(struct monitor *monitor, const struct job *job, struct content_match *match,
 		   char **detail)
 {
 	cleanup_fd int file = find(monitor, job);
 	struct stat status;
 
-	/* Had the run removed it, the gate would have had it scanned first. */
 	if (file == -ENOENT || file == -ENOTDIR || file == -ELOOP)
-		return 0;
+		return vanished_unscanned(monitor, job) ? -ENOENT : 0;
 	if (file < 0 || fstat(file, &status))
 		return file < 0 ? file : -errno;
 	if (!S_ISREG(status.st_mode))
@@ -225,13 +267,12 @@ static void *work(void *argument)
 int scanner_start(struct monitor *monitor)
 {
 	struct scanner *scanner = monitor->scanner = allocate(struct scanner);
-	pthread_t thread;
 
 	STAILQ_INIT(&scanner->jobs);
 	pthread_cond_init(&scanner->more_added, NULL);
 	pthread_cond_init(&scanner->more_done, NULL);
 	scanner->root = open("/", O_PATH | O_CLOEXEC);
 
-	int error = scanner->root < 0 ? -errno : -pthread_create(&thread, NULL, work, monitor);
+	int error = scanner->root < 0 ? -errno : thread_start(work, monitor);
 	return error ? log_errno(error, "cannot start the content scanner") : 0;
 }

@@ -1,15 +1,20 @@
 #include "monitor/services.h"
 
 #include <linux/magic.h>
+#include <linux/sockios.h>
 #include <mntent.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/statvfs.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "monitor/judge.h"
 #include "monitor/network.h"
 #include "monitor/processes.h"
 #include "sensor/sockets.h"
+
+#define SIOCUNIXFILE SIOCPROTOPRIVATE /* linux/un.h clashes with sys/un.h */
 
 static bool is_writable_place(int file)
 {
@@ -38,7 +43,24 @@ static bool in_own_scratch(int file)
 	return own;
 }
 
-static bool process_holds(pid_t pid, const char *link)
+/* The socket sought: by its link in /proc, or with `link` NULL by the file that it is bound to. */
+struct sought {
+	const char *link;
+	int file;
+};
+
+/* The kernel tells this to the owner of the socket's network namespace, so of a nested one. */
+static bool is_bound_to(pid_t pid, const char *fd, int file)
+{
+	cleanup_fd int socket = process_take_fd(pid, (int)strtol(fd, NULL, 10));
+	cleanup_fd int bound = ioctl(socket, SIOCUNIXFILE);
+	struct statx one, other;
+
+	return bound >= 0 && !file_status(bound, "", &one) && !file_status(file, "", &other) &&
+	       file_same(&one, &other);
+}
+
+static bool process_holds(pid_t pid, const struct sought *sought)
 {
 	cleanup_free char *path = text_format("/proc/%d/fd", pid);
 	cleanup_dir DIR *folder = opendir(path);
@@ -48,21 +70,21 @@ static bool process_holds(pid_t pid, const char *link)
 		char target[32] = "";
 
 		if (readlinkat(dirfd(folder), entry->d_name, target, sizeof(target) - 1) > 0 &&
-		    !strcmp(target, link))
+		    text_starts_with(target, sought->link ?: "socket:") &&
+		    (sought->link || is_bound_to(pid, entry->d_name, sought->file)))
 			return true;
 	}
 	return false;
 }
 
-static bool run_holds(const struct monitor *monitor, __u32 inode)
+static bool run_holds(const struct monitor *monitor, const struct sought *sought)
 {
-	cleanup_free char *link = text_format("socket:[%u]", inode);
 	pids_t pids = { 0 };
 	bool held = false;
 
 	cgroup_processes(monitor->cgroup.fd, &pids);
 	list_for_each(pid, &pids)
-		held = held || process_holds(*pid, link);
+		held = held || process_holds(*pid, sought);
 	free(pids.items);
 	return held;
 }
@@ -88,16 +110,22 @@ static enum owner owner_of(const struct monitor *monitor, const struct socket_re
 		return OWNER_OUTSIDER;
 
 	enum owner owner = sockets_bound_at(&place, &inodes) ? OWNER_OUTSIDER : OWNER_RUN;
-	list_for_each(inode, &inodes)
-		if (!run_holds(monitor, *inode))
-			owner = OWNER_OUTSIDER;
-	free(inodes.items);
+	list_for_each(inode, &inodes) {
+		cleanup_free char *link = text_format("socket:[%u]", *inode);
 
-	/* A file that seems stale may be that of a service in another network namespace. */
-	if (owner == OWNER_RUN && !inodes.count)
-		return request->file < 0 || is_writable_place(request->file) ? OWNER_NOBODY
-									     : OWNER_OUTSIDER;
-	return owner;
+		if (!run_holds(monitor, &(struct sought){ .link = link }))
+			owner = OWNER_OUTSIDER;
+	}
+	free(inodes.items);
+	if (owner == OWNER_OUTSIDER || inodes.count)
+		return owner;
+
+	/* A file that seems stale may be that of a socket in another network namespace. */
+	if (request->file >= 0 && !is_writable_place(request->file))
+		return OWNER_OUTSIDER;
+	return request->file >= 0 && run_holds(monitor, &(struct sought){ .file = request->file })
+		       ? OWNER_RUN
+		       : OWNER_NOBODY;
 }
 
 /* An abstract name as "@NAME", with further NULs as "@" too. */
@@ -151,8 +179,11 @@ static bool use_if_granted(struct monitor *monitor, const struct socket_request 
 int services_permit(void *context, const struct socket_request *request)
 {
 	struct monitor *monitor = context;
-	enum owner owner = owner_of(monitor, request);
 
+	if (is_file_at(request, monitor->plan->layout.view.socket))
+		return 0;
+
+	enum owner owner = owner_of(monitor, request);
 	if (owner == OWNER_RUN)
 		return 0;
 
@@ -166,6 +197,7 @@ int services_permit(void *context, const struct socket_request *request)
 		.target = name,
 		.host = name,
 		.rule = command.class >= COMMAND_UPLOAD ? command.rule : NULL,
+		.held = true,
 		.folds = true,
 		.action = { .kind = ACTION_SEND,
 			    .command = command.class,

@@ -28,6 +28,7 @@ struct monitor {
 	struct run_state *run;
 	struct gate gate;
 	struct resolver resolver;
+	struct control *control;
 	int wake; /* an eventfd, for work that only the main thread has the rights for */
 	__u64 network_cookie; /* of the monitor's network namespace */
 	time_t started;
@@ -38,6 +39,13 @@ struct monitor {
 	struct source sources[LABEL_BITS];
 	__u64 lost_events;
 	bool has_started; /* the agent's own start-up is over */
+	bool frozen;
+	bool is_over;
+	unsigned int baseline_version;
+	LIST(struct mandate *) mandates;
+	struct approvals *approvals;
+	unsigned int watchers;
+	strings_t incomplete; /* what could not be observed */
 	struct word *recorded;
 	struct word *told;
 	struct word *contacted;

@@ -3,7 +3,7 @@
 
 #include "policy/rules.h"
 
-#define CONTENT_SIZE_MAX (1 << 20)
+#define CONTENT_SIZE_MAX SCANNED_BYTES
 
 struct content_match {
 	labels_t labels; /* 0 when nothing matched */

@@ -9,8 +9,10 @@
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/log.h"
 #include "base/runtime.h"
+#include "base/text.h"
 
 #define FILEID_KERNFS 0xfe
 #define KILL_WAIT_MS 10000
@@ -65,6 +67,26 @@ int cgroup_kill(int cgroup)
 	return 0;
 }
 
+static DIR *list(int parent, const char *name)
+{
+	int fd = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+	return fd < 0 ? NULL : fdopendir(fd);
+}
+
+/* For a cgroup, whose own files cannot be removed and need not be, and for a claim. */
+static int remove_with_entries(int parent, const char *name)
+{
+	cleanup_dir DIR *folder = list(parent, name);
+	const struct dirent *entry;
+
+	while (folder && (entry = readdir(folder)))
+		if (entry->d_name[0] != '.' && entry->d_type != DT_REG)
+			unlinkat(dirfd(folder), entry->d_name,
+				 entry->d_type == DT_DIR ? AT_REMOVEDIR : 0);
+	return or_errno(unlinkat(parent, name, AT_REMOVEDIR));
+}
+
 static int destroy(int parent, const char *name)
 {
 	cleanup_fd int cgroup = openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -73,13 +95,13 @@ static int destroy(int parent, const char *name)
 		return errno == ENOENT ? 0 : -errno;
 
 	int error = cgroup_kill(cgroup);
-	return error ? error : or_errno(unlinkat(parent, name, AT_REMOVEDIR));
+	return error ? error : remove_with_entries(parent, name);
 }
 
-/* A claim is a file with the name of its cgroup, in which stands the id of the parent. */
+/* A claim is a folder with the name of its cgroup, in which stands the id of the parent. */
 static void remove_abandoned(int claims, int any_cgroup)
 {
-	cleanup_dir DIR *folder = fdopendir(openat(claims, ".", O_RDONLY | O_CLOEXEC));
+	cleanup_dir DIR *folder = list(claims, ".");
 	const struct dirent *entry;
 
 	while (folder && (entry = readdir(folder))) {
@@ -93,7 +115,7 @@ static void remove_abandoned(int claims, int any_cgroup)
 
 		cleanup_fd int parent = open_by_id(any_cgroup, strtoull(parent_id + 1, NULL, 10));
 		if (parent == -ESTALE || (parent >= 0 && !destroy(parent, entry->d_name)))
-			unlinkat(claims, entry->d_name, 0);
+			remove_with_entries(claims, entry->d_name);
 	}
 }
 
@@ -108,14 +130,17 @@ int cgroup_create(struct cgroup *cgroup)
 		return log_errno(parent, "cannot reach cgroup v2");
 	remove_abandoned(claims, parent);
 
-	snprintf(cgroup->name, sizeof(cgroup->name), "driftgate-%llu-%08x", id_of(parent),
+	snprintf(cgroup->name, sizeof(cgroup->name), CGROUP_PREFIX "%llu-%08x", id_of(parent),
 		 arc4random());
-	cleanup_fd int claim = openat(claims, cgroup->name, O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	cgroup->folder = text_format(RUNTIME_DIR "/cgroups/%s", cgroup->name);
+	cleanup_fd int claim =
+		mkdir(cgroup->folder, 0711) ?: open(cgroup->folder, O_RDONLY | O_CLOEXEC);
 	if (claim < 0 || flock(claim, LOCK_EX) || mkdirat(parent, cgroup->name, 0755))
 		return log_errno(-errno, "cannot make a cgroup");
 
 	cgroup->fd = openat(parent, cgroup->name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (cgroup->fd < 0 || fchmod(cgroup->fd, 0755))
+	cgroup->freezer = openat(cgroup->fd, "cgroup.freeze", O_WRONLY | O_CLOEXEC);
+	if (cgroup->freezer < 0)
 		return log_errno(-errno, "cannot open the run's cgroup");
 	cgroup->id = id_of(cgroup->fd);
 	cgroup->parent = take_fd(parent);
@@ -131,19 +156,84 @@ void cgroup_remove(struct cgroup *cgroup)
 	if (error)
 		log_cause(error, "cannot remove the cgroup %s; the next run will", cgroup->name);
 	else
-		unlinkat(claims, cgroup->name, 0);
+		remove_with_entries(claims, cgroup->name);
 	close_fd(&cgroup->claim);
+}
+
+int cgroup_freeze(const struct cgroup *cgroup, bool frozen)
+{
+	return write(cgroup->freezer, frozen ? "1" : "0", 1) < 0 ? -errno : 0;
+}
+
+int cgroup_split_off(const struct cgroup *cgroup, pid_t pid, __u64 *id)
+{
+	cleanup_free char *name = text_format("delegation-%08x", arc4random());
+
+	if (mkdirat(cgroup->fd, name, 0755))
+		return -errno;
+
+	cleanup_fd int folder = openat(cgroup->fd, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	cleanup_fd int members = openat(folder, "cgroup.procs", O_WRONLY | O_CLOEXEC);
+	cleanup_fd int trigger = openat(folder, "cgroup.kill", O_WRONLY | O_CLOEXEC);
+	if (members < 0 || trigger < 0)
+		return -errno;
+	if (!cgroup_holds(cgroup->name, pid) || dprintf(members, "%d", pid) < 0)
+		return -ESRCH;
+	*id = id_of(folder);
+	return take_fd(trigger);
 }
 
 int cgroup_processes(int cgroup, pids_t *pids)
 {
 	int fd = openat(cgroup, "cgroup.procs", O_RDONLY | O_CLOEXEC);
-	cleanup_file FILE *list = fd < 0 ? NULL : fdopen(fd, "r");
+	cleanup_file FILE *members = fd < 0 ? NULL : fdopen(fd, "r");
+	cleanup_dir DIR *folder = members ? list(cgroup, ".") : NULL;
+	const struct dirent *entry;
 	char line[32];
 
-	if (!list)
+	if (!folder)
 		return -errno;
-	while (fgets(line, sizeof(line), list))
+	while (fgets(line, sizeof(line), members))
 		list_add(pids, (pid_t)strtol(line, NULL, 10));
+
+	while ((entry = readdir(folder))) {
+		if (entry->d_type != DT_DIR || entry->d_name[0] == '.')
+			continue;
+
+		cleanup_fd int below = openat(cgroup, entry->d_name, O_RDONLY | O_CLOEXEC);
+		cgroup_processes(below, pids);
+	}
 	return 0;
+}
+
+/* What follows `name` in the path of the process's cgroup, or NULL. */
+static char *path_after(const char *name, pid_t pid)
+{
+	cleanup_free char *path = text_format("/proc/%d/cgroup", pid);
+	cleanup_free char *part = text_format("/%s", name);
+	cleanup_fd int file = open(path, O_RDONLY | O_CLOEXEC);
+	cleanup_free char *memberships = NULL;
+
+	const char *found = file >= 0 && file_read_all(file, 1 << 16, &memberships) > 0
+				    ? strstr(memberships, part)
+				    : NULL;
+	return found ? must(strndup(found + strlen(part), strcspn(found + strlen(part), "\n")))
+		     : NULL;
+}
+
+__u64 cgroup_id_of(const struct cgroup *cgroup, pid_t pid)
+{
+	cleanup_free char *below = path_after(cgroup->name, pid);
+	struct stat status;
+
+	return below && !fstatat(cgroup->fd, below + (*below == '/'), &status, AT_EMPTY_PATH)
+		       ? status.st_ino
+		       : 0;
+}
+
+bool cgroup_holds(const char *name, pid_t pid)
+{
+	cleanup_free char *below = path_after(name, pid);
+
+	return below;
 }

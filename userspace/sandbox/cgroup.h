@@ -7,10 +7,14 @@
 
 #include "base/memory.h"
 
+#define CGROUP_PREFIX "driftgate-"
+
 struct cgroup {
 	int parent;
 	int fd;
-	int claim; /* locked for as long as the monitor lives */
+	int freezer;
+	char *folder; /* for the run's sockets: it goes when the cgroup does */
+	int claim;    /* that folder, locked for as long as the monitor lives */
 	__u64 id;
 	char name[64];
 };
@@ -23,4 +27,17 @@ int cgroup_create(struct cgroup *cgroup);
 int cgroup_kill(int cgroup);
 void cgroup_remove(struct cgroup *cgroup);
 
+int cgroup_freeze(const struct cgroup *cgroup, bool frozen);
+
+/*
+ * Moves a process of the run to a new cgroup, which lies directly below the run's. Returns a
+ * descriptor that kills that cgroup when "1" is written to it.
+ */
+int cgroup_split_off(const struct cgroup *cgroup, pid_t pid, __u64 *id);
+
+/* Those in the cgroups below it too. */
 int cgroup_processes(int cgroup, pids_t *pids);
+/* The id of the process's cgroup if that is the run's or lies in it. Else 0. */
+__u64 cgroup_id_of(const struct cgroup *cgroup, pid_t pid);
+/* Whether the process is in or below a cgroup whose name begins so. */
+bool cgroup_holds(const char *name, pid_t pid);

@@ -17,6 +17,7 @@
 #define EXIT_SETUP_FAILED 125
 #define EXIT_NOT_RUNNABLE 126
 #define EXIT_NOT_FOUND 127
+#define SIGNAL_RELAY SIGRTMAX
 
 void heritage_take(struct heritage *heritage)
 {
@@ -50,7 +51,7 @@ static int drop_privileges(const struct user *user)
 }
 
 /* A socket made outside skips the packet gate, and a folder leads to the host's own mounts. */
-static int close_ways_out(void)
+int launch_close_ways_out(void)
 {
 	cleanup_dir DIR *folder = opendir("/proc/self/fd");
 	const struct dirent *entry;
@@ -80,7 +81,7 @@ static int confine(const struct launch *launch, int channel)
 	const struct user *user = launch->view->user;
 	char go;
 
-	int error = close_ways_out();
+	int error = launch_close_ways_out();
 	if (error)
 		return error;
 	error = drop_privileges(user);
@@ -97,6 +98,20 @@ static int confine(const struct launch *launch, int channel)
 	return 0;
 }
 
+int launch_execute(char *const *command)
+{
+	execvp(command[0], command);
+
+	int error = errno;
+	if (error == ENOENT && view_is_scratch(command[0]))
+		log_line("cannot run %s: the run has temporary folders of its own; --allow-write "
+			 "shares one of the host's",
+			 command[0]);
+	else
+		log_cause(-error, "cannot run %s", command[0]);
+	return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE;
+}
+
 static _Noreturn void run_command(const struct launch *launch, int channel)
 {
 	if (confine(launch, channel))
@@ -104,23 +119,43 @@ static _Noreturn void run_command(const struct launch *launch, int channel)
 
 	heritage_restore(launch->heritage);
 	environ = launch->environment;
-	execvp(launch->command[0], launch->command);
+	_exit(launch_execute(launch->command));
+}
 
-	int error = errno;
-	if (error == ENOENT && view_is_scratch(launch->command[0]))
-		log_line("cannot run %s: the run has temporary folders of its own; --allow-write "
-			 "shares one of the host's",
-			 launch->command[0]);
-	else
-		log_cause(-error, "cannot run %s", launch->command[0]);
-	_exit(error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_RUNNABLE);
+/* This process is in the command's group, and blocks every signal: it has one if the group had. */
+static void relay(pid_t command, int signal)
+{
+	sigset_t only;
+
+	sigemptyset(&only);
+	sigaddset(&only, signal);
+	if (sigtimedwait(&only, NULL, &(struct timespec){ 0 }) < 0)
+		kill(command, signal);
+}
+
+static void look_after(pid_t command, int channel)
+{
+	sigset_t awaited;
+	siginfo_t signal;
+	int status;
+
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGCHLD);
+	sigaddset(&awaited, SIGNAL_RELAY);
+	for (;;) {
+		if (sigwaitinfo(&awaited, &signal) == SIGNAL_RELAY)
+			relay(command, signal.si_value.sival_int);
+		for (pid_t pid; (pid = waitpid(-1, &status, WUNTRACED | WNOHANG)) > 0;)
+			if (pid == command &&
+			    (write(channel, &status, sizeof(status)) < 0 || !WIFSTOPPED(status)))
+				return;
+	}
 }
 
 /* When this process ends, the kernel kills every other in its PID namespace. */
 static _Noreturn void run_init(const struct launch *launch, int channel)
 {
 	struct pollfd monitor = { .fd = channel };
-	int status;
 
 	if (prctl(PR_SET_DUMPABLE, 0) || view_enter(launch->view))
 		_exit(EXIT_SETUP_FAILED);
@@ -134,10 +169,7 @@ static _Noreturn void run_init(const struct launch *launch, int channel)
 	if (command < 0 || dup2(channel, 0) < 0 || close_range(1, ~0U, 0) || chdir("/"))
 		_exit(EXIT_SETUP_FAILED);
 
-	for (pid_t pid; (pid = waitpid(-1, &status, WUNTRACED)) > 0;)
-		if (pid == command &&
-		    (write(0, &status, sizeof(status)) < 0 || !WIFSTOPPED(status)))
-			break;
+	look_after(command, 0);
 	_exit(EXIT_SUCCESS);
 }
 
@@ -187,6 +219,11 @@ int launch_start(const struct launch *launch, struct launched *launched)
 	}
 	close(ends[1]);
 	return await_command(launched);
+}
+
+void launch_signal(const struct launched *launched, int signal)
+{
+	sigqueue(launched->init, SIGNAL_RELAY, (union sigval){ .sival_int = signal });
 }
 
 int launch_release(const struct launched *launched)

@@ -39,3 +39,11 @@ void heritage_take(struct heritage *heritage);
 /* The command is ready and waits for `launch_release`. This process must have one thread. */
 int launch_start(const struct launch *launch, struct launched *launched);
 int launch_release(const struct launched *launched);
+/* Passes on a signal that the monitor got, unless it went to the whole group and so to the command.
+ */
+void launch_signal(const struct launched *launched, int signal);
+
+/* The last two steps of a launch, which a delegation takes too. The second returns an exit status.
+ */
+int launch_close_ways_out(void);
+int launch_execute(char *const *command);

@@ -67,7 +67,7 @@ static char *find_git_folder(const char *workspace)
 
 static void add_anchor(struct layout *layout, const char *path, const char *as)
 {
-	list_add(&layout->anchors, (struct anchor){ text_copy(path), text_copy(as) });
+	list_add(&layout->anchors, (struct anchor){ text_copy(path), text_copy(as), false });
 }
 
 static void add_writable(struct layout *layout, const char *path)
@@ -217,17 +217,26 @@ static int lay_out_hidden(const struct layout_request *request, struct layout *l
 	return 0;
 }
 
-/* What is mounted in the workspace, or where containers get their settings, belongs there. */
+/*
+ * The run can mount a file system elsewhere, so each root is anchored where the host has it. A part
+ * of one counts as where it is mounted only in the workspace, and where containers get settings.
+ */
 static void anchor_mounts(struct layout *layout)
 {
 	FILE *table = setmntent("/proc/self/mounts", "re");
 	const struct mntent *entry;
 
-	while (table && (entry = getmntent(table)))
-		if (path_within(entry->mnt_dir, layout->places.workspace) ||
-		    path_within(entry->mnt_dir, "/etc") ||
-		    path_within(entry->mnt_dir, "/run/secrets"))
-			add_anchor(layout, entry->mnt_dir, entry->mnt_dir);
+	while (table && (entry = getmntent(table))) {
+		const char *path = entry->mnt_dir;
+
+		if (path_within(path, "/proc") || path_within(path, "/sys") ||
+		    path_within(path, RUNTIME_DIR) || !strcmp(entry->mnt_type, "autofs"))
+			continue;
+		add_anchor(layout, path, path);
+		layout->anchors.items[layout->anchors.count - 1].if_root =
+			!path_within(path, layout->places.workspace) &&
+			!path_within(path, "/etc") && !path_within(path, "/run/secrets");
+	}
 	if (table)
 		endmntent(table);
 }

@@ -18,6 +18,7 @@ struct layout_request {
 struct anchor {
 	char *path;
 	char *as;
+	bool if_root; /* only if it is the root of a file system */
 };
 
 struct layout {

@@ -194,6 +194,16 @@ static int make_base(const struct view *view)
 				 MS_NODEV | MS_NOEXEC | (user->uid ? 0 : MS_RDONLY), NULL);
 }
 
+static int graft_own(grafts_t *grafts, const char *source, const char *path)
+{
+	int tree = copy_tree(AT_FDCWD, source, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
+
+	if (tree < 0)
+		return log_errno(tree, "cannot give the run %s", source);
+	list_add(grafts, (struct graft){ path, tree });
+	return 0;
+}
+
 static int copy_trees(const struct view *view, grafts_t *grafts)
 {
 	int error = 0;
@@ -209,11 +219,8 @@ static int copy_trees(const struct view *view, grafts_t *grafts)
 	if (error)
 		return error;
 
-	int cache = copy_tree(AT_FDCWD, view->cache, MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV);
-	if (cache < 0)
-		return log_errno(cache, "cannot give the run %s", view->cache);
-	list_add(grafts, (struct graft){ CACHE_DIR, cache });
-	return 0;
+	return graft_own(grafts, view->cache, CACHE_DIR)
+		       ?: graft_own(grafts, view->socket, INSIDE_SOCKET);
 }
 
 /* Outer places go first. At one place, the order of `copy_trees` holds: descriptors rise. */

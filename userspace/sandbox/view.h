@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "base/user.h"
 
+#define INSIDE_SOCKET "/dev/driftgate"
 #define CACHE_DIR "/var/tmp/driftgate-cache"
 
 /* Paths are absolute, with no symbolic link before their last name. */
@@ -13,6 +14,7 @@ struct view {
 	strings_t hidden;   /* these look empty */
 	strings_t revealed; /* read-only, though inside a hidden or private folder */
 	char *cache;	    /* the folder that appears as CACHE_DIR */
+	char *socket;	    /* and the one that appears as INSIDE_SOCKET */
 };
 
 /* Whether the path lies where the run has a temporary folder of its own. */

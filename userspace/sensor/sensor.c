@@ -119,6 +119,13 @@ static int open_ring(struct sensor *sensor)
 	return sensor->ring && sensor->consumed && sensor->produced ? 0 : -errno;
 }
 
+static int identify(const struct sensor *sensor, struct identify_request *request)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = request, .ctx_size_in = sizeof(*request));
+
+	return bpf_prog_test_run_opts(sensor->programs.identify, &run);
+}
+
 static int take_slot(struct sensor *sensor)
 {
 	const struct sensor_config *config = &sensor->config;
@@ -136,16 +143,22 @@ static int take_slot(struct sensor *sensor)
 		if (++attachment.slot == RUNS_MAX)
 			return log_error(-EUSERS, "%d runs are live, which is the limit", RUNS_MAX);
 
+	struct identify_request monitor = { 0 };
+	int error = identify(sensor, &monitor);
+	if (error)
+		return error;
+
 	sensor->run = &sensor->runs[attachment.slot];
 	*sensor->run = (struct run_state){
 		.slot = attachment.slot,
 		.uid = config->uid,
 		.observe = config->observe,
+		.pid_level = monitor.pid_level,
 		.resolver_port = config->resolver_port,
 	};
 
 	cleanup_fd int self = pidfd_open(getpid(), 0);
-	int error = bpf_map_update_elem(maps[MAP_MONITORS], &self, &attachment, BPF_ANY);
+	error = bpf_map_update_elem(maps[MAP_MONITORS], &self, &attachment, BPF_ANY);
 	if (!error)
 		error = bpf_map_update_elem(maps[MAP_ATTACHMENTS], &attachment.cgroup, &attachment,
 					    BPF_ANY);
@@ -228,13 +241,6 @@ unsigned long sensor_misses(struct sensor *sensor)
 	return sensor->misses - before;
 }
 
-static int identify(const struct sensor *sensor, struct identify_request *request)
-{
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = request, .ctx_size_in = sizeof(*request));
-
-	return bpf_prog_test_run_opts(sensor->programs.identify, &run);
-}
-
 int sensor_identify(const struct sensor *sensor, int file, struct file_identity *identity)
 {
 	struct identify_request request = { .fd = file };
@@ -243,6 +249,13 @@ int sensor_identify(const struct sensor *sensor, int file, struct file_identity 
 	if (!error)
 		*identity = request.identity;
 	return error;
+}
+
+bool sensor_is_root(const struct sensor *sensor, int file)
+{
+	struct identify_request request = { .fd = file };
+
+	return !identify(sensor, &request) && request.is_root;
 }
 
 int sensor_mark(struct sensor *sensor, int file, const char *path, labels_t labels, bool anchor)

@@ -39,6 +39,8 @@ void sensor_drain(struct sensor *sensor);
 unsigned long sensor_misses(struct sensor *sensor);
 
 int sensor_identify(const struct sensor *sensor, int file, struct file_identity *identity);
+/* Whether it is the root of its file system, and not only of a mount. */
+bool sensor_is_root(const struct sensor *sensor, int file);
 /* See `struct mark`. A file keeps its first mark. The sensor holds the file open from then on. */
 int sensor_mark(struct sensor *sensor, int file, const char *path, labels_t labels, bool anchor);
 

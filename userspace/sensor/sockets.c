@@ -132,7 +132,8 @@ static int read_tcp_socket(const struct nlmsghdr *message, void *context)
 		.cookie = (__u64)found->id.idiag_cookie[1] << 32 | found->id.idiag_cookie[0],
 		.cgroup = cgroup_of(message),
 		.open = found->idiag_inode,
-		.unsent = found->idiag_wqueue > 1, /* a SYN or FIN counts as one */
+		.unsent = found->idiag_wqueue > 1 ? found->idiag_wqueue
+						  : 0, /* a SYN or FIN counts as one */
 	};
 
 	list_add(sockets, socket);

@@ -21,8 +21,8 @@ struct tcp_socket {
 	__u8 family;
 	__u64 cookie;
 	__u64 cgroup;
-	bool open;   /* some process still has it */
-	bool unsent; /* it holds data that its peer has not confirmed */
+	bool open;    /* some process still has it */
+	__u32 unsent; /* bytes that its peer has not confirmed */
 };
 
 typedef LIST(struct tcp_socket) tcp_sockets_t;

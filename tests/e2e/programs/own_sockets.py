@@ -3,7 +3,6 @@
 import os
 import signal
 import socket
-import sys
 import tempfile
 import threading
 from socket import AF_INET, AF_INET6, AF_UNIX, SOCK_DGRAM, SOCK_SEQPACKET, SOCK_STREAM
@@ -62,9 +61,7 @@ def interrupt_blocked_connect():
 
 
 def everything():
-    places = [f"{tempfile.gettempdir()}/own{os.getpid()}", f"\0own{os.getpid()}"]
-    # From the monitor's network namespace, a nested one's sockets in the workspace are unseen.
-    places += [] if "nested" in sys.argv else ["own"]
+    places = [f"{tempfile.gettempdir()}/own{os.getpid()}", f"\0own{os.getpid()}", "own"]
     for kind in SOCK_STREAM, SOCK_DGRAM:
         talk(AF_INET, kind, ("127.0.0.1", 0))
         talk(AF_INET6, kind, ("::1", 0))

@@ -1,0 +1,168 @@
+#include "cli/watch_screen.h"
+
+#include <locale.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <wchar.h>
+
+#include "base/cleanup.h"
+#include "cli/output.h"
+
+#define ENTER "\033[?1049h\033[?25l"
+#define LEAVE "\033[?25h\033[?1049l"
+#define HOME "\033[H"
+#define CLEAR_LINE "\033[K"
+#define CLEAR_BELOW "\033[J"
+#define REVERSE "\033[7m"
+#define PLAIN "\033[m"
+#define REQUEST_LINES_MAX 8
+
+static const char *text_of(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
+static bool flag_of(const json_t *object, const char *key)
+{
+	return json_is_true(json_object_get(object, key));
+}
+
+static const json_t *shown_request(const json_t *status)
+{
+	const json_t *request, *latest = NULL;
+	size_t index;
+
+	json_array_foreach(json_object_get(status, "requests"), index, request) {
+		if (flag_of(request, "waiting"))
+			return request;
+		if (!*text_of(request, "answer"))
+			latest = request;
+	}
+	return latest;
+}
+
+int screen_request(const json_t *status)
+{
+	return (int)json_integer_value(json_object_get(shown_request(status), "number"));
+}
+
+static char *state_text(const json_t *status)
+{
+	return text_format("%s data, %s, %s reversibility: risk %s, P(violation) %.2f of %.2f",
+			   text_of(status, "exposure"), text_of(status, "escalation"),
+			   text_of(status, "reversibility"), text_of(status, "risk"),
+			   json_number_value(json_object_get(status, "probability")),
+			   json_number_value(json_object_get(status, "threshold")));
+}
+
+static char *title_text(const json_t *status)
+{
+	return text_format("%s, baseline %lld%s%s%s%s%s", text_of(status, "name"),
+			   json_integer_value(json_object_get(status, "baseline_version")),
+			   *text_of(status, "stage") ? ", stage " : "", text_of(status, "stage"),
+			   json_array_size(json_object_get(status, "incomplete")) ? ", incomplete"
+										  : "",
+			   flag_of(status, "guarded") ? ", GUARDED" : "",
+			   flag_of(status, "frozen") ? ", FROZEN" : "");
+}
+
+static char *request_text(const json_t *request)
+{
+	return text_format("%s %lld: %s; %s", flag_of(request, "waiting") ? "WAITING" : "refused",
+			   json_integer_value(json_object_get(request, "number")),
+			   text_of(request, "what"), text_of(request, "reason"));
+}
+
+void screen_print_plain(const json_t *status)
+{
+	cleanup_free char *title = title_text(status);
+	cleanup_free char *state = state_text(status);
+	cleanup_free char *request =
+		shown_request(status) ? request_text(shown_request(status)) : NULL;
+
+	print_line("%s: %s", title, state);
+	if (request)
+		print_line("  %s", request);
+}
+
+static int add_event(const struct stored_entry *entry, void *context)
+{
+	struct screen *screen = context;
+	bool allowed = !strcmp(entry->verdict, outcome_names[OUTCOME_ALLOW]);
+
+	screen->seen = entry->seq;
+	if (!strcmp(entry->kind, "fork") || !strcmp(entry->kind, "exit") ||
+	    (entry->class && !strcmp(entry->class, exposure_names[EXPOSURE_PUBLIC])))
+		return 0;
+
+	cleanup_free char *time = local_time(entry->time, false);
+	char **place = &screen->events[screen->count++ % SCREEN_EVENTS];
+	free(*place);
+	*place = text_format("%s %-7s %-8s %-10s %s", time, allowed ? "" : entry->verdict,
+			     entry->kind, entry->program ?: "", entry->target ?: entry->reason ?: "");
+	return 0;
+}
+
+/* Draws as much as fits in so many rows, and returns how many it took. */
+static int draw(const char *text, const char *style, int columns, int rows)
+{
+	cleanup_free char *shown = text_printable(text);
+	const char *rest = shown;
+	int row = 0;
+
+	do {
+		const char *start = rest;
+		wchar_t character;
+
+		for (int length, used = 0; (length = mbtowc(&character, rest, MB_CUR_MAX)) > 0 &&
+					   (used += abs(wcwidth(character))) < columns;)
+			rest += length;
+		printf("%s%.*s%s" CLEAR_LINE "\n", style, (int)(rest - start), start,
+		       *style ? PLAIN : "");
+	} while (++row < rows && *rest);
+	return row;
+}
+
+void screen_draw(struct screen *screen, const struct run *run, const json_t *status)
+{
+	const json_t *request = shown_request(status);
+	cleanup_free char *title = title_text(status);
+	cleanup_free char *state = state_text(status);
+	cleanup_free char *asked = request ? request_text(request) : NULL;
+	struct winsize size = { 0 };
+
+	ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
+	int columns = size.ws_col ?: 80, rows = (size.ws_row ?: 24) - 1;
+	run_for_each_entry(run, screen->seen, add_event, screen);
+
+	fputs(HOME, stdout);
+	rows -= draw(title, REVERSE, columns, 1);
+	rows -= draw(state, "", columns, 2);
+	rows -= draw("", "", columns, 1);
+	if (asked)
+		rows -= draw(asked, flag_of(request, "waiting") ? REVERSE : "", columns,
+			     REQUEST_LINES_MAX);
+	rows -= draw(asked ? "[o] allow once  [a] allow for the run  [d] refuse  [f] freeze or "
+			     "thaw  [q] quit"
+			   : "[f] freeze or thaw  [q] quit",
+		     "", columns, 2);
+	rows -= draw("", "", columns, 1);
+
+	size_t room = rows < 0 ? 0 : rows < SCREEN_EVENTS ? rows : SCREEN_EVENTS;
+	for (size_t i = screen->count > room ? screen->count - room : 0; i < screen->count; i++)
+		draw(screen->events[i % SCREEN_EVENTS], "", columns, 1);
+	fputs(CLEAR_BELOW, stdout);
+}
+
+void screen_open(void)
+{
+	setlocale(LC_CTYPE, "C.UTF-8");
+	setvbuf(stdout, NULL, _IOFBF, 1 << 16);
+	fputs(ENTER, stdout);
+}
+
+void screen_close(void)
+{
+	fputs(LEAVE, stdout);
+	fflush(stdout);
+}

@@ -1,0 +1,209 @@
+#include "monitor/control.h"
+
+#include <poll.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/un.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/process.h"
+#include "monitor/approvals.h"
+#include "monitor/delegation.h"
+#include "monitor/steering.h"
+
+/* For each socket, so that the run cannot keep its owner out. */
+#define CALLERS_MAX 32
+#define REQUEST_BYTES_MAX (8 << 20)
+
+enum side {
+	FROM_OUTSIDE = 1,
+	FROM_INSIDE = 2,
+};
+
+static const struct verb {
+	const char *name;
+	petition_handler *handle;
+	int sides;
+} verbs[] = {
+	{ "status", steering_status, FROM_OUTSIDE },
+	{ "watch", steering_watch, FROM_OUTSIDE },
+	{ "approve", steering_approve, FROM_OUTSIDE },
+	{ "deny", steering_deny, FROM_OUTSIDE },
+	{ "freeze", steering_freeze, FROM_OUTSIDE },
+	{ "thaw", steering_thaw, FROM_OUTSIDE },
+	{ "stop", steering_stop, FROM_OUTSIDE },
+	{ "baseline", steering_set_baseline, FROM_OUTSIDE },
+	{ "delegate", delegation_begin, FROM_INSIDE },
+};
+
+struct control {
+	struct pollfd sockets[2]; /* the owner's, and the run's */
+	atomic_uint callers[2];
+};
+
+struct caller_thread {
+	struct monitor *monitor;
+	int socket;
+	bool inside;
+};
+
+json_t *control_error(const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	cleanup_free char *text = text_vformat(format, arguments);
+	va_end(arguments);
+	return json_pack("{so}", "error", json_of_text(text));
+}
+
+const char *petition_text(const struct petition *petition, const char *key)
+{
+	return json_string_value(json_object_get(petition->body, key));
+}
+
+static int listen_at(const char *path, const struct user *user)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	cleanup_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+
+	snprintf(address.sun_path, sizeof(address.sun_path), "%s", path);
+	if (fd < 0 || setsockopt(fd, SOL_SOCKET, SO_PASSCRED, &(int){ 1 }, sizeof(int)) ||
+	    bind(fd, (void *)&address, sizeof(address)) || chmod(path, 0600) ||
+	    chown(path, user->uid, user->gid) || listen(fd, CALLERS_MAX))
+		return log_errno(-errno, "cannot listen at %s", path);
+	return take_fd(fd);
+}
+
+/* Both lie in the runtime folder, which no run can see, whatever its state folder or mode. */
+int control_listen(struct monitor *monitor)
+{
+	struct run_plan *plan = monitor->plan;
+	cleanup_free char *path = text_format("%s/control", monitor->cgroup.folder);
+	cleanup_free char *link =
+		text_format("%s/" CONTROL_SOCKET, record_run_dir(monitor->record));
+	struct control *control = monitor->control = allocate(struct control);
+
+	plan->layout.view.socket = text_format("%s/inside", monitor->cgroup.folder);
+	control->sockets[0] = (struct pollfd){ listen_at(path, plan->user), POLLIN, 0 };
+	control->sockets[1] =
+		(struct pollfd){ listen_at(plan->layout.view.socket, plan->user), POLLIN, 0 };
+	if (control->sockets[0].fd < 0 || control->sockets[1].fd < 0)
+		return -EIO;
+	return symlink(path, link) ? log_errno(-errno, "cannot make %s", link) : 0;
+}
+
+/* The gate connects on the run's behalf, so only the first byte tells who is there. */
+static int identify(int socket, struct ucred *sender)
+{
+	char control[CMSG_SPACE(sizeof(*sender))] __attribute__((aligned(sizeof(long)))), byte;
+	struct msghdr message = { .msg_iov = &(struct iovec){ &byte, 1 },
+				  .msg_iovlen = 1,
+				  .msg_control = control,
+				  .msg_controllen = sizeof(control) };
+
+	if (recvmsg(socket, &message, MSG_PEEK) != 1 || !message.msg_controllen)
+		return -EPIPE;
+	memcpy(sender, CMSG_DATA((struct cmsghdr *)control), sizeof(*sender));
+	return 0;
+}
+
+static bool has_standing(const struct caller_thread *caller, const struct ucred *sender)
+{
+	const struct monitor *monitor = caller->monitor;
+
+	if (caller->inside)
+		return cgroup_holds(monitor->cgroup.name, sender->pid);
+	return (sender->uid == 0 || sender->uid == monitor->plan->user->uid) &&
+	       !cgroup_holds(CGROUP_PREFIX, sender->pid);
+}
+
+static json_t *answer(struct monitor *monitor, const struct petition *petition)
+{
+	const char *name = petition_text(petition, "verb") ?: "";
+
+	array_for_each(verb, verbs)
+		if (!strcmp(verb->name, name) &&
+		    verb->sides & (petition->inside ? FROM_INSIDE : FROM_OUTSIDE))
+			return verb->handle(monitor, petition);
+	return control_error("\"%s\" is not possible from %s a run", name,
+			     petition->inside ? "inside" : "outside");
+}
+
+static void converse(const struct caller_thread *caller, const struct ucred *sender)
+{
+	struct monitor *monitor = caller->monitor;
+	bool allowed = has_standing(caller, sender), watching = false, stopping = false;
+	struct petition petition = {
+		.pid = sender->pid,
+		.inside = caller->inside,
+		.principal = caller->inside ? NULL
+			     : sender->uid  ? monitor->plan->user->name
+					    : "root",
+		.watching = &watching,
+		.stopping = &stopping,
+	};
+	int error = 0;
+
+	while (!error && (petition.body = json_receive(caller->socket, REQUEST_BYTES_MAX))) {
+		error = json_send(caller->socket,
+				  allowed ? answer(monitor, &petition)
+					  : control_error("only the run's owner and root can steer "
+							  "it, and only from outside any run"));
+		json_decref(petition.body);
+		if (stopping)
+			cgroup_kill(monitor->cgroup.fd);
+	}
+
+	with_monitor(monitor);
+	monitor->watchers -= watching;
+	approvals_stir(monitor);
+}
+
+static void *serve_caller(void *argument)
+{
+	cleanup_free struct caller_thread *caller = argument;
+	struct ucred sender;
+
+	if (!identify(caller->socket, &sender))
+		converse(caller, &sender);
+	close(caller->socket);
+	caller->monitor->control->callers[caller->inside]--;
+	return NULL;
+}
+
+static void take_caller(struct monitor *monitor, bool inside)
+{
+	struct control *control = monitor->control;
+	cleanup_fd int socket = accept4(control->sockets[inside].fd, NULL, NULL, SOCK_CLOEXEC);
+	cleanup_free struct caller_thread *caller = allocate(struct caller_thread);
+
+	*caller = (struct caller_thread){ monitor, socket, inside };
+	if (control->callers[inside]++ >= CALLERS_MAX || socket < 0 ||
+	    thread_start(serve_caller, caller)) {
+		control->callers[inside]--;
+		return;
+	}
+	socket = -EBADF;
+	caller = NULL;
+}
+
+static void *serve(void *argument)
+{
+	struct monitor *monitor = argument;
+	struct pollfd *sockets = monitor->control->sockets;
+
+	while (TEMP_FAILURE_RETRY(poll(sockets, 2, -1)) > 0)
+		for (int inside = 0; inside < 2; inside++)
+			if (sockets[inside].revents)
+				take_caller(monitor, inside);
+	return NULL;
+}
+
+int control_start(struct monitor *monitor)
+{
+	int error = thread_start(serve, monitor);
+
+	return error ? log_errno(error, "cannot start the control thread") : 0;
+}

@@ -1,0 +1,32 @@
+/*
+ * A live run's two sockets: one for its owner and root, and one for the run itself, which takes
+ * only what cannot widen anything. A request and its reply are each a JSON object on one line.
+ */
+#pragma once
+
+#include <jansson.h>
+
+#include "monitor/mandates.h"
+
+#define CONTROL_SOCKET "control" /* a link in the run's folder */
+
+struct petition {
+	json_t *body;
+	pid_t pid;
+	bool inside;
+	const char *principal; /* NULL from inside */
+	bool *watching;	       /* this connection counts as a watcher */
+	bool *stopping;	       /* the run is to be killed once the reply is sent */
+};
+
+/* A handler runs in a root thread of its own, without the lock, and returns the reply. */
+typedef json_t *petition_handler(struct monitor *monitor, const struct petition *petition);
+
+/* The reply to a request that fails. */
+json_t *control_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+/* NULL unless the request has such a string. */
+const char *petition_text(const struct petition *petition, const char *key);
+
+/* Before the command is launched, and after. */
+int control_listen(struct monitor *monitor);
+int control_start(struct monitor *monitor);

@@ -1,0 +1,177 @@
+#include "monitor/delegation.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "monitor/judge.h"
+#include "monitor/processes.h"
+
+#define DELEGATIONS_MAX 4096
+#define DELEGATION_DEPTH_MAX 32
+#define NAME_LENGTH_MAX 64
+/* With no task of its own, a delegation has its parent's. */
+#define NO_TASK "on-drift: record\n"
+
+static char *host_text(const struct host *host)
+{
+	cleanup_free char *name = host->name && (!*host->name || *host->name == '.')
+					  ? text_format("*%s", host->name)
+					  : NULL;
+
+	return endpoint_text(&(struct endpoint){ host->network, host->port }, name ?: host->name);
+}
+
+/* Tries one host that the rule stands for: an unlikely name, or a port that nobody lists. */
+static struct destination allowed_above(const struct mandate *parent, const struct host *host)
+{
+	struct endpoint endpoint = { host->network, host->port ?: UINT16_MAX };
+	cleanup_free char *name =
+		host->name ? text_format("%s%s", *host->name == '.' || !*host->name ? "-" : "",
+					 host->name)
+			   : NULL;
+
+	return name ? mandate_judge_name(parent, name, endpoint.port)
+		    : mandate_judge_address(parent, &endpoint, false);
+}
+
+static char *excess_of_hosts(const struct mandate *parent, const hosts_t *hosts)
+{
+	list_for_each(host, hosts) {
+		if (!(host->destination.clearance & ~LABEL_GUARDED &
+		      ~allowed_above(parent, host).clearance))
+			continue;
+
+		cleanup_free char *text = host_text(host);
+		return text_format("%s, for %s data", text,
+				   exposure_names[exposure_of(host->destination.clearance)]);
+	}
+	return NULL;
+}
+
+/* The mandates above bound it in any case. This tells the one who asks that it cannot work. */
+static char *excess_of(const struct mandate *child, const struct petition *petition)
+{
+	if (petition_text(petition, "option"))
+		return text_format("--%s", petition_text(petition, "option"));
+	if (child->task.judge.count)
+		return text_copy("a judge, which would run outside");
+
+	char *excess = excess_of_hosts(child->parent, child->hosts)
+			       ?: child->task.lists_hosts
+				  ? excess_of_hosts(child->parent, &child->task.hosts)
+				  : NULL;
+	for (const struct mandate *above = child->parent; above && !excess; above = above->parent)
+		excess = task_excess(&child->task, &above->task);
+	return excess;
+}
+
+static int read_hosts(const struct petition *petition, hosts_t *hosts)
+{
+	struct destination listed = { DESTINATION_LISTED, clearance_up_to(EXPOSURE_INTERNAL) };
+	const json_t *host;
+	size_t index;
+
+	json_array_foreach(json_object_get(petition->body, "hosts"), index, host)
+		if (hosts_add(hosts, json_string_value(host) ?: "", listed))
+			return -EINVAL;
+	return 0;
+}
+
+static void discard(struct mandate *mandate)
+{
+	if (mandate->hosts)
+		hosts_free((hosts_t *)mandate->hosts);
+	free((hosts_t *)mandate->hosts);
+	task_free(&mandate->task);
+	free(mandate->name);
+	free(mandate->text);
+	free(mandate->stage);
+}
+
+static json_t *refuse(struct monitor *monitor, const struct mandate *child, const char *excess)
+{
+	cleanup_free char *reason = text_format("it asks for more than its parent has: %s", excess);
+
+	judge_refuse(monitor, &(struct deed){ .kind = "delegate",
+					      .pid = child->leader,
+					      .target = child->name,
+					      .detail = reason,
+					      .document = child->text });
+	return control_error("cannot delegate: %s", reason);
+}
+
+static bool has_room(const struct monitor *monitor, const struct mandate *mandate)
+{
+	unsigned int depth = 0;
+
+	while ((mandate = mandate->parent))
+		depth++;
+	return depth <= DELEGATION_DEPTH_MAX && monitor->mandates.count <= DELEGATIONS_MAX;
+}
+
+static void record_start(struct monitor *monitor, struct mandate *mandate)
+{
+	cleanup_free char *trigger = text_format(
+		"delegated by %s", mandate->parent->name ?: record_name(monitor->record));
+
+	judge_note(monitor, &(struct deed){ .kind = "delegate",
+					    .pid = mandate->leader,
+					    .mandate = mandate->parent,
+					    .target = mandate->name });
+	mandate_announce(monitor, mandate, NULL, trigger);
+}
+
+json_t *delegation_begin(struct monitor *monitor, const struct petition *petition)
+{
+	with_monitor(monitor);
+	hosts_t *hosts = allocate(hosts_t);
+	cleanup(discard) struct mandate child = {
+		.parent = process_mandate(monitor, petition->pid),
+		.name = text_format("%.*s.%zu", NAME_LENGTH_MAX,
+				    petition_text(petition, "name") ?: record_name(monitor->record),
+				    monitor->mandates.count),
+		.leader = petition->pid,
+		.hosts = hosts,
+	};
+
+	if (!has_room(monitor, &child))
+		return control_error("a run can have %d delegations, %d deep", DELEGATIONS_MAX,
+				     DELEGATION_DEPTH_MAX);
+	if (read_hosts(petition, hosts) ||
+	    mandate_parse(monitor, petition_text(petition, "task") ?: NO_TASK,
+			  petition_text(petition, "stage"), &child))
+		return control_error("the run does not accept that task or those hosts");
+	child.lists_hosts = hosts->count;
+	strings_free(&child.task.missing);
+
+	cleanup_free char *excess = excess_of(&child, petition);
+	if (excess)
+		return refuse(monitor, &child, excess);
+
+	child.kill = cgroup_split_off(&monitor->cgroup, petition->pid, &child.cgroup);
+	if (child.kill < 0)
+		return control_error("cannot make a cgroup: %s", strerror(-child.kill));
+
+	struct mandate *mandate = mandates_add(monitor, &child);
+	child = (struct mandate){ 0 };
+	process_set_mandate(monitor, petition->pid, mandate);
+	record_start(monitor, mandate);
+	return json_pack("{so}", "name", json_of_text(mandate->name));
+}
+
+void delegation_end(struct monitor *monitor, struct mandate *mandate)
+{
+	cleanup_free char *why = text_format("the delegation %s reported no plan", mandate->name);
+
+	mandate->leader = 0;
+	list_for_each(other, &monitor->mandates)
+		if ((*other)->parent == mandate && (*other)->leader)
+			delegation_end(monitor, *other);
+	if (write(mandate->kill, "1", 1) < 0)
+		judge_incomplete(monitor, mandate, "a delegation's processes outlived it");
+	close_fd(&mandate->kill);
+	judge_note(monitor,
+		   &(struct deed){ .kind = "return", .mandate = mandate, .target = mandate->name });
+	if (!mandate->plan_version)
+		judge_incomplete(monitor, mandate, why);
+}

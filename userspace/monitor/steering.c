@@ -1,0 +1,162 @@
+#include "monitor/steering.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "monitor/approvals.h"
+#include "monitor/explain.h"
+
+static json_t *status_of(const struct monitor *monitor)
+{
+	const struct engine *engine = &monitor->engine;
+	const struct mandate *mandate = mandate_of_run(monitor);
+	json_t *incomplete = json_array();
+
+	list_for_each(why, &monitor->incomplete)
+		json_array_append_new(incomplete, json_of_text(*why));
+	return json_pack("{ss ss ss ss ss sf sf sb sb si so so so so}", "name",
+			 record_name(monitor->record), "exposure",
+			 exposure_names[engine->state.exposure], "escalation",
+			 escalation_names[engine->state.escalation], "reversibility",
+			 reversibility_names[engine->state.reversibility], "risk",
+			 risk_names[engine->risk], "probability", engine->probability, "threshold",
+			 engine->threshold, "guarded", engine->guarded, "frozen", monitor->frozen,
+			 "baseline_version", monitor->baseline_version, "stage",
+			 json_of_text(mandate->stage), "task", json_of_text(mandate->text),
+			 "incomplete", incomplete, "requests", approvals_json(monitor));
+}
+
+/* Whoever looks at the record next must find what was just done. */
+static json_t *done(struct monitor *monitor)
+{
+	record_commit(monitor->record);
+	return status_of(monitor);
+}
+
+json_t *steering_status(struct monitor *monitor, const struct petition *petition)
+{
+	with_monitor(monitor);
+
+	return done(monitor);
+}
+
+json_t *steering_watch(struct monitor *monitor, const struct petition *petition)
+{
+	with_monitor(monitor);
+
+	monitor->watchers += !take(*petition->watching, true);
+	return done(monitor);
+}
+
+/* Voids every verdict that the packet gate has. It asks again for each that is still in use. */
+static void narrow_in_kernel(struct monitor *monitor)
+{
+	__atomic_fetch_add(&monitor->run->epoch, 1, __ATOMIC_SEQ_CST);
+}
+
+static json_t *answer(struct monitor *monitor, const struct petition *petition, enum answer answer)
+{
+	unsigned int number = json_integer_value(json_object_get(petition->body, "number"));
+	with_monitor(monitor);
+
+	const char *what = approvals_answer(monitor, number, answer);
+	if (!what)
+		return control_error("%s has no request %u", record_name(monitor->record), number);
+
+	/* A no can take an earlier yes back. */
+	if (answer == ANSWER_NO)
+		narrow_in_kernel(monitor);
+	else
+		monitor->baseline_version++;
+	judge_note(monitor, &(struct deed){
+				    .kind = answer == ANSWER_NO ? "denial" : "approval",
+				    .target = what,
+				    .detail = answer == ANSWER_NO     ? NULL
+					      : answer == ANSWER_ONCE ? "once"
+								      : "for the run",
+				    .principal = petition->principal,
+				    .request = number,
+			    });
+	return done(monitor);
+}
+
+json_t *steering_approve(struct monitor *monitor, const struct petition *petition)
+{
+	bool once = json_is_true(json_object_get(petition->body, "once"));
+
+	return answer(monitor, petition, once ? ANSWER_ONCE : ANSWER_FOR_THE_RUN);
+}
+
+json_t *steering_deny(struct monitor *monitor, const struct petition *petition)
+{
+	return answer(monitor, petition, ANSWER_NO);
+}
+
+static int set_frozen(struct monitor *monitor, bool frozen, const char *principal)
+{
+	int error = monitor->frozen == frozen ? 0 : cgroup_freeze(&monitor->cgroup, frozen);
+
+	if (error || take(monitor->frozen, frozen) == frozen)
+		return error;
+	judge_note(monitor,
+		   &(struct deed){ .kind = frozen ? "freeze" : "thaw",
+				   .detail = principal ? NULL : "the run drifted from its task",
+				   .principal = principal });
+	return 0;
+}
+
+static json_t *freeze_or_thaw(struct monitor *monitor, const struct petition *petition, bool frozen)
+{
+	with_monitor(monitor);
+	int error = set_frozen(monitor, frozen, petition->principal);
+
+	return error ? control_error("the kernel refused: %s", strerror(-error)) : done(monitor);
+}
+
+json_t *steering_freeze(struct monitor *monitor, const struct petition *petition)
+{
+	return freeze_or_thaw(monitor, petition, true);
+}
+
+json_t *steering_thaw(struct monitor *monitor, const struct petition *petition)
+{
+	return freeze_or_thaw(monitor, petition, false);
+}
+
+void steering_freeze_for_drift(struct monitor *monitor)
+{
+	if (monitor->frozen || set_frozen(monitor, true, NULL))
+		return;
+
+	cleanup_free char *thaw = explain_command(monitor, "thaw", 0);
+	cleanup_free char *message =
+		text_format("the run is frozen, as it drifted from its task. To go on: %s", thaw);
+	record_commit(monitor->record);
+	judge_tell(monitor, 0, message);
+}
+
+json_t *steering_stop(struct monitor *monitor, const struct petition *petition)
+{
+	with_monitor(monitor);
+
+	judge_note(monitor, &(struct deed){ .kind = "stop", .principal = petition->principal });
+	*petition->stopping = true;
+	return done(monitor);
+}
+
+json_t *steering_set_baseline(struct monitor *monitor, const struct petition *petition)
+{
+	with_monitor(monitor);
+	struct mandate *mandate = mandate_of_run(monitor);
+	const char *stage = petition_text(petition, "stage");
+
+	if (mandate_parse(monitor, petition_text(petition, "task") ?: mandate->text, stage,
+			  mandate))
+		return control_error("the run does not accept that task, and keeps its baseline");
+
+	approvals_revoke(monitor);
+	narrow_in_kernel(monitor);
+	mandate_announce(monitor, mandate, petition->principal,
+			 petition_text(petition, "trigger") ?: "baseline set");
+	return done(monitor);
+}

@@ -1,0 +1,10 @@
+/* What the user can ask of a live run. */
+#pragma once
+
+#include "monitor/control.h"
+
+petition_handler steering_status, steering_watch, steering_approve, steering_deny;
+petition_handler steering_freeze, steering_thaw, steering_stop, steering_set_baseline;
+
+/* Needs the lock. */
+void steering_freeze_for_drift(struct monitor *monitor);
