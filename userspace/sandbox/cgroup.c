@@ -29,8 +29,8 @@ static int open_own_cgroup(void)
 		return -errno;
 
 	cleanup_fd int context = fsopen("cgroup2", FSOPEN_CLOEXEC);
-	if (context < 0 || setns(home, CLONE_NEWCGROUP) ||
-	    fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0))
+	if (context < 0 || fsconfig(context, FSCONFIG_CMD_CREATE, NULL, NULL, 0) ||
+	    setns(home, CLONE_NEWCGROUP))
 		return -errno;
 
 	cleanup_fd int mount = fsmount(context, FSMOUNT_CLOEXEC, 0);

@@ -80,6 +80,7 @@ case_nothing_is_left_behind() {
 	guarded -- sh -c 'setsid sleep 1000 & cat .env'
 	[[ ! $(pidof driftgate) && $(ps) != *"sleep 1000"* ]]
 	[[ ! $(find /sys/fs/cgroup -mindepth 2 -type d) ]]
+	grep -q nsdelegate /proc/mounts
 }
 
 case_what_a_run_destroys_comes_back() {
