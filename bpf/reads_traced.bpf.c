@@ -198,6 +198,9 @@ int BPF_PROG(call_begins, struct pt_regs *regs, long number)
 		return 0;
 
 	struct thread *thread = shared ? thread_get() : NULL;
+	if (thread && thread->role)
+		return 0; /* the probes of a monitor that has just ended can still be attached too
+			   */
 	if (thread)
 		*thread = (struct thread){ role, fd, bpf_ktime_get_ns(), run->opens_ended };
 	if (role == ROLE_OPEN) {

@@ -17,6 +17,7 @@
 #include "driftgate.skel.h"
 
 #define PINS RUNTIME_DIR "/pins"
+#define LEAVING PINS "/leaving"
 #define ATTACH_TRIES 200
 
 enum use {
@@ -256,6 +257,22 @@ int programs_open(struct programs *programs)
 	if (!error && access(folder, F_OK))
 		error = load(folder);
 	return error ? error : open_pinned(programs, folder);
+}
+
+/*
+ * Closing the last descriptor of a link waits for every processor, some 75 ms in all. When a pin is
+ * the last to let go, the kernel does that in the background.
+ */
+void programs_release(struct programs *programs)
+{
+	cleanup_fd int lock = runtime_lock("sensor");
+
+	array_for_each(link, programs->links) {
+		unlink(LEAVING);
+		if (*link > 0 && !bpf_obj_pin(*link, LEAVING))
+			close_fd(link);
+	}
+	unlink(LEAVING);
 }
 
 int programs_attach_gate(const struct programs *programs, int cgroup)

@@ -33,6 +33,9 @@ struct programs {
  */
 int programs_open(struct programs *programs);
 
+/* Lets go of the probes without waiting for the kernel. */
+void programs_release(struct programs *programs);
+
 /* The gate stays on the cgroup until its last socket is gone, whatever happens to this process. */
 int programs_attach_gate(const struct programs *programs, int cgroup);
 

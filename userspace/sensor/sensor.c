@@ -206,6 +206,7 @@ void sensor_stop(struct sensor *sensor)
 	__atomic_store_n(&sensor->run->cgroup, 0, __ATOMIC_SEQ_CST);
 	forget_ended_runs(sensor, MAP_MARKS);
 	bpf_map_delete_elem(sensor->programs.maps[MAP_SLOTS], &sensor->config.cgroup_id);
+	programs_release(&sensor->programs);
 }
 
 bool sensor_uses_lsm(const struct sensor *sensor)
