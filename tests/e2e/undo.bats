@@ -122,6 +122,16 @@ teardown() {
 	[[ $(cat notes.txt deleted) == $'ordinary notes\ndeleted' ]]
 }
 
+@test "a later edit that keeps size, mode and time is a conflict too" {
+	inside 'echo run >notes.txt; echo run >made; truncate -s 1G large linked; ln linked twin'
+	outside 'for name in notes.txt made large; do
+		touch -r $name ../time; echo own 1<>$name; touch -r ../time $name; done'
+
+	run -1 driftgate undo last
+	contains "$output" "2 removed, 3 not undone"
+	[[ $(head -qc 3 notes.txt made large) == ownownown ]]
+}
+
 @test "--dry-run changes nothing, and PATH limits what is undone" {
 	user_file deep/er/one one
 	user_file deep/two two

@@ -5,8 +5,10 @@
 #include <sys/ioctl.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
+#include <zlib.h>
 
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/log.h"
 
 #define CHUNK_SIZE 32768
@@ -58,4 +60,18 @@ enum likeness content_compare(int file, int model)
 		if (have < CHUNK_SIZE)
 			return have == want ? CONTENT_SAME : CONTENT_BEGUN;
 	}
+}
+
+uint64_t content_checksum(int file)
+{
+	cleanup_fd int fd = file_reopen(file, O_RDONLY | O_NONBLOCK | O_NOATIME);
+	unsigned char chunk[CHUNK_SIZE];
+	uint64_t sum = 0;
+	ssize_t count;
+
+	if (fd == -EPERM)
+		fd = file_reopen(file, O_RDONLY | O_NONBLOCK);
+	while ((count = read(fd, chunk, sizeof(chunk))) > 0)
+		sum = crc32(sum, chunk, count);
+	return count ? 0 : sum + 1;
 }

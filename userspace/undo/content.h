@@ -1,6 +1,8 @@
 /* Copies and compares the bytes of regular files. */
 #pragma once
 
+#include <stdint.h>
+
 /* Into an empty file: by reflink where the file system can, and keeping holes. */
 int content_copy(int source, int target);
 
@@ -12,3 +14,6 @@ enum likeness {
 
 /* What cannot be read is different. */
 enum likeness content_compare(int file, int model);
+
+/* Never 0, unless the file cannot be read. It may be O_PATH, and keeps its time of access. */
+uint64_t content_checksum(int file);

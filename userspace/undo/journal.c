@@ -20,7 +20,7 @@ struct stored_note {
 	struct facts facts;
 };
 
-_Static_assert(sizeof(struct stored_note) == 88, "a change here needs a new JOURNAL_VERSION");
+_Static_assert(sizeof(struct stored_note) == 96, "a change here needs a new JOURNAL_VERSION");
 
 int journal_create(int folder, struct journal *journal)
 {

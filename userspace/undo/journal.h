@@ -9,7 +9,7 @@
 #include "base/file.h"
 
 #define JOURNAL_NAME "journal"
-#define JOURNAL_VERSION 1
+#define JOURNAL_VERSION 2
 
 struct moment {
 	int64_t seconds;
@@ -20,6 +20,7 @@ struct facts {
 	uint64_t device;
 	uint64_t inode;
 	uint64_t size;
+	uint64_t fingerprint; /* in NOTE_LEFT, where `undo` would replace the content; else 0 */
 	struct moment modified;
 	struct moment accessed;
 	uint32_t mode; /* 0: there is no such file */

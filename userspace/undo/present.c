@@ -5,6 +5,9 @@
 #include "undo/attributes.h"
 #include "undo/content.h"
 
+/* Reading more than this of each file would hold up the end of a run. */
+#define CHECKSUM_SIZE_MAX (64 << 20)
+
 static int find_folder(const char *path, size_t length)
 {
 	cleanup_fd int root = open("/", O_PATH | O_CLOEXEC);
@@ -59,6 +62,28 @@ bool present_absent(const struct present *present)
 	return present->fd == -ENOENT || present->fd == -ENOTDIR;
 }
 
+/*
+ * Tells an edit that keeps size and time. The time of the last change would do for every file, but
+ * undoing a later run moves that too.
+ */
+static uint64_t fingerprint(const struct present *present)
+{
+	uint64_t sum = present->facts.size <= CHECKSUM_SIZE_MAX ? content_checksum(present->fd) : 0;
+
+	return sum ?: (uint64_t)present->changed.seconds << 32 | present->changed.nanoseconds;
+}
+
+struct note present_note_left(const struct history *history, const struct node *node,
+			      const struct present *present)
+{
+	struct note left = { NOTE_LEFT, present->facts, .path = present->path };
+
+	if (S_ISREG(left.facts.mode) &&
+	    (node->made || history_has_copy(history, node->origin->file)))
+		left.facts.fingerprint = fingerprint(present);
+	return left;
+}
+
 bool present_edited(const struct history *history, const struct node *node,
 		    const struct present *present)
 {
@@ -70,7 +95,13 @@ bool present_edited(const struct history *history, const struct node *node,
 		return !S_ISDIR(mode) && moment_after(present->changed, history->end);
 	if (S_ISDIR(mode))
 		return !S_ISDIR(node->left->mode);
-	return !facts_alike(node->left, &present->facts);
+	return !facts_alike(node->left, &present->facts) ||
+	       (node->left->fingerprint && node->left->fingerprint != fingerprint(present));
+}
+
+bool history_has_copy(const struct history *history, const struct older *file)
+{
+	return !faccessat(history->folder, file->copy_name, F_OK, AT_EACCESS);
 }
 
 int history_open_copy(const struct history *history, const struct older *file)

@@ -23,6 +23,9 @@ int present_refresh(struct present *present);
 /* Whether there is surely nothing at the path. */
 bool present_absent(const struct present *present);
 
+/* The note of how the run left the node's file. */
+struct note present_note_left(const struct history *history, const struct node *node,
+			      const struct present *present);
 /* Whether someone has changed or removed it since the run ended. */
 bool present_edited(const struct history *history, const struct node *node,
 		    const struct present *present);
@@ -32,5 +35,6 @@ bool present_same_content(const struct history *history, const struct older *fil
 bool present_as_before(const struct history *history, const struct older *file,
 		       const struct present *present);
 
+bool history_has_copy(const struct history *history, const struct older *file);
 /* Opens the kept content. -ENOENT when there is none, because it never changed or was lost. */
 int history_open_copy(const struct history *history, const struct older *file);

@@ -112,21 +112,26 @@ static void open_folder(struct restore *restore, const struct node *node,
 		(void)chmod(fd_link(present->fd), mode | S_IRWXU);
 }
 
-/* What could not be seen when the run ended is noted now, before undo's own work stamps it. */
+/* Looks at each file before undo's own work, on it or on another name of it, stamps it. */
 static void prepare(struct restore *restore)
 {
 	struct history *history = restore->history;
 
 	for (struct node *node = &history->root; node; node = node_next(node)) {
-		if ((node->origin ? node->origin->done : !node->made) ||
-		    (node->left && !S_ISDIR(node->left->mode)))
+		if (node->origin ? node->origin->done : !node->made)
 			continue;
 
 		cleanup_present struct present present = present_of(node);
-		if (!node->left && present.fd >= 0 && !moment_after(present.changed, history->end))
-			(void)history_note(history, &(struct note){ NOTE_LEFT, present.facts,
-								    .path = present.path });
-		open_folder(restore, node, &present);
+		if (!node->left && present.fd >= 0 && !moment_after(present.changed, history->end)) {
+			struct note left = present_note_left(history, node, &present);
+
+			(void)history_note(history, &left);
+		}
+		if (node->left && restore_covers(restore, node) &&
+		    !present_edited(history, node, &present))
+			node->left->fingerprint = 0;
+		if (!node->left || S_ISDIR(node->left->mode))
+			open_folder(restore, node, &present);
 	}
 }
 

@@ -35,9 +35,10 @@ static int seal(struct history *history, uint64_t kept_bytes)
 			continue;
 
 		cleanup_present struct present present = present_of(node);
+		struct note left = present_note_left(history, node, &present);
+
 		if (present.fd >= 0 || present_absent(&present))
-			error = history_note(history, &(struct note){ NOTE_LEFT, present.facts,
-								      .path = present.path });
+			error = history_note(history, &left);
 		if (moment_after(present.changed, newest))
 			newest = present.changed;
 	}
