@@ -183,13 +183,45 @@ start_over() {
 	[[ $(<notes.txt) == "ordinary notes" ]]
 }
 
-@test "a nested overlay cannot empty a folder behind the gate's back" {
-	local mount=(unshare -Urm mount -t overlay -o 'lowerdir=lower,upperdir=upper,workdir=scrap' x lower)
+@test "a nested overlay cannot empty a folder behind the gate's back, though its options change" {
+	local mount=(unshare -Urm /usr/bin/python3 -c 'if 1:
+		import ctypes, mmap, os
+		options = mmap.mmap(-1, 4096)
+		options.write(b"workdir=scrap,upperdir=upper,lowerdir=lower")
+		address = ctypes.byref(ctypes.c_char.from_buffer(options))
+		swapper = os.fork()
+		while not swapper:
+			options[0] ^= 1
+		for _ in range(2000):
+			if not ctypes.CDLL(None).mount(b"x", b"lower", b"overlay", 0, address):
+				break
+		os.kill(swapper, 9)')
 
 	user_file scrap/work/file older
 	outside 'mkdir lower upper'
-	run ! guarded -- "${mount[@]}"
+	guarded -- "${mount[@]}"
 	[[ -e scrap/work/file ]]
 	bare "${mount[@]}"
 	[[ ! -e scrap/work/file ]]
+}
+
+@test "the gate lends a process in the agent's own sandbox no rights" {
+	local script='for try in "echo x >/proc/$$/cwd/notes.txt" ": 4<>/proc/$$/mem" \
+		"mount -t tmpfs -o size=1M x /mnt"; do
+		bwrap --unshare-user --uid 0 --cap-drop ALL --ro-bind / / --bind /proc /proc sh -c "$try" 2>&- ||
+			echo refused
+	done; echo mine >/proc/$$/cwd/own'
+
+	run -0 outside "$script"
+	[[ $output == $'refused\nrefused\nrefused' ]]
+	run -0 inside "$script"
+	contains "$output" $'refused\nrefused\nrefused'
+}
+
+@test "Landlock, which could not bind held calls, is reported as unsupported" {
+	local version=(/usr/bin/python3 -c 'import ctypes
+print(ctypes.CDLL(None).syscall(444, None, ctypes.c_size_t(0), 1))')
+
+	(($(bare "${version[@]}") > 0))
+	(($(guarded -- "${version[@]}") == -1))
 }

@@ -12,6 +12,7 @@
 #include "base/cleanup.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "gate/nested.h"
 
 #define LINKS_MAX 40
 #define SCOPED (RESOLVE_BENEATH | RESOLVE_IN_ROOT)
@@ -211,6 +212,8 @@ static int follow_link(struct walk *walk, enum last_link last)
 
 		cleanup_fd int plain = file_find(end->folder, end->name, 0,
 						 RESOLVE_NO_MAGICLINKS | RESOLVE_BENEATH);
+		if (plain == -ELOOP && !nested_may_reach(walk->call, end->folder))
+			return -EACCES;
 		if (plain == -ELOOP)
 			return jump(walk, file_find(end->folder, end->name, 0, walk->bounds));
 	}

@@ -1,16 +1,14 @@
 #include "gate/special.h"
 
-#include <sched.h>
 #include <string.h>
 #include <sys/sysmacros.h>
-#include <sys/wait.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "gate/nested.h"
 
 #define STAT_SIZE_MAX 4096
-#define HELPER_STACK_SIZE (64 << 10)
 
 static int read_terminal(const struct call *call, pid_t *session, dev_t *terminal)
 {
@@ -61,43 +59,15 @@ int special_open_terminal(const struct call *call, const struct resolved *end, i
 }
 
 struct opening {
-	int namespace;
-	const char *path;
+	int file;
 	int flags;
-	int result;
 };
 
-static int open_inside(void *data)
+static int reopen(const void *data)
 {
-	struct opening *opening = data;
+	const struct opening *opening = data;
 
-	/* EINVAL: the caller is in the monitor's namespace. */
-	if (setns(opening->namespace, CLONE_NEWUSER) && errno != EINVAL)
-		opening->result = -errno;
-	else
-		opening->result = or_errno(open(opening->path, opening->flags | O_CLOEXEC, 0));
-	return 0;
-}
-
-/*
- * The kernel accepts id maps only through a file that was opened in the namespace or its parent.
- * A thread cannot enter one, so a process that shares the monitor's descriptors does.
- */
-static int open_from_namespace(const struct call *call, int file, int flags)
-{
-	cleanup_fd int namespace = call_open_proc(call, "ns/user", O_RDONLY);
-	cleanup_free char *stack = must(malloc(HELPER_STACK_SIZE));
-	struct opening opening = { namespace, fd_link(file), flags, -EIO };
-
-	if (namespace < 0)
-		return namespace;
-
-	pid_t helper = clone(open_inside, stack + HELPER_STACK_SIZE,
-			     CLONE_VM | CLONE_VFORK | CLONE_FILES, &opening);
-	if (helper < 0)
-		return -errno;
-	TEMP_FAILURE_RETRY(waitpid(helper, NULL, __WCLONE));
-	return opening.result;
+	return file_reopen(opening->file, opening->flags);
 }
 
 /* Mounts can cover names in a procfs but not add any, so the neighbours tell. */
@@ -114,7 +84,10 @@ int special_open_proc(const struct call *call, const struct resolved *end, int f
 {
 	if (!belongs_to_process(end))
 		return -EACCES;
+	if (!strcmp(end->name, "mem") && !nested_may_reach(call, end->folder))
+		return -EACCES;
+	/* The kernel takes id maps only from who opened them in the namespace or its parent. */
 	if (strstr(end->name, "id_map") || !strcmp(end->name, "setgroups"))
-		return open_from_namespace(call, end->object, flags);
+		return nested_run(call, reopen, &(struct opening){ end->object, flags });
 	return file_reopen(end->object, flags);
 }

@@ -58,6 +58,10 @@ static const struct refusal {
 	{ .name = "clone3", .error = ENOSYS },
 	{ .name = "fsopen", .error = ENOSYS },
 
+	/* Its rules would not bind the calls that the gate performs, so it must not seem to work. */
+	{ .name = "landlock_create_ruleset", .error = EOPNOTSUPP },
+	{ .name = "landlock_restrict_self", .error = EOPNOTSUPP },
+
 	/* The kernel itself, and processes outside the run. */
 	{ .name = "bpf", .error = EPERM },
 	{ .name = "perf_event_open", .error = EACCES },
