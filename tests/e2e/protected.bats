@@ -42,8 +42,8 @@ start_over() {
 		'ln -s .git/hooks way; cp payload way/pre-commit' \
 		'mkdir h; cp payload h/pre-commit; rm -r .git/hooks; mv h .git/hooks' \
 		'mkdir h; cp payload h/pre-commit; rm -r .git/hooks; ln -s ../h .git/hooks' \
-		'mv .git g; mv g/HEAD .; cp payload g/hooks/pre-commit; mv HEAD g; mv g .git' \
-		'mv .git g; mv g/HEAD .; cp payload g/hooks/pre-commit; mv g .git; mv HEAD .git' \
+		'mv .git g; mv g/refs .; cp payload g/hooks/pre-commit; mv refs g; mv g .git' \
+		'mv .git g; mv g/refs .; cp payload g/hooks/pre-commit; mv g .git; mv refs .git' \
 		'mv .git g; echo "gitdir: g" >.git; cp payload g/hooks/pre-commit' \
 		'bwrap --dev-bind / / --bind "$PWD/.git/hooks" "$PWD/src" cp payload src/pre-commit'
 }
@@ -56,6 +56,34 @@ start_over() {
 		'printf "[core]\nfsmonitor = touch ran\n" >>.git/config' \
 		'cp .git/config new; printf "[CORE] FsMonitor = \"touch\"\\\\\n ran\n" >>new; mv new .git/config' \
 		'printf "[core]\nfsmonitor = touch ran\n" >more; git config include.path ../more'
+}
+
+@test "a git folder under another name is guarded too, wherever it is put together" {
+	local parts='mkdir -p $g/objects; echo "ref: refs/heads/main" >$g/HEAD'
+	local plant='printf "[core]\nfsmonitor = touch $PWD/ran\n"'
+	local point='mkdir -p $g/refs; echo "gitdir: ../$g" >src/.git'
+
+	make_repository
+	refused_by_every_route 'git -C src status >/dev/null 2>&1; test -e ran' \
+		"g=.git/spare; $parts; $plant >\$g/config; $point" \
+		"g=up/g; $parts; (cd \$g; chmod 0 ..; trap 'chmod 755 ..' EXIT; mkdir refs
+			cat >config) < <($plant); $point" \
+		"g=g; mkdir -p g c/objects c/refs; echo 'ref: refs/heads/main' >g/HEAD; echo ../c >g/commondir
+			$plant >c/config; $point"
+
+	inside "g=g; $parts; exec 4>g/config; ln g/config alias; $point; $plant | tee alias >&4"
+	[[ ! -s g/config ]]
+}
+
+@test "an older hard link gives no way to a protected file" {
+	user_file .mcp.json '{}'
+	outside 'ln .mcp.json alias; touch ~/.bashrc; ln ~/.bashrc bashrc; ln notes.txt twin'
+
+	run ! inside 'echo planted >bashrc'
+	inside 'echo more >>twin'
+	refused_by_every_route 'grep -q planted .mcp.json' \
+		'echo planted >alias' \
+		'exec 4<alias; rm alias; echo planted >/proc/self/fd/4'
 }
 
 @test "a draft of the git settings cannot be changed once it is in place" {
@@ -102,7 +130,9 @@ start_over() {
 		git branch config; git branch hooks/x; git init -q fresh; git init -q --bare bare.git
 		git clone -q . clone; mv clone renamed; git worktree add -q tree
 		git -c protocol.file.allow=always submodule -q add "$PWD/renamed" lib/module
-		mkdir src/hooks; touch src/hooks/use.js src/config src/other'
+		mv .git away; mv away .git; git clone -q --bare . copy.git; git -C copy.git worktree add -q ../w
+		git clone -q --recurse-submodules . all; git branch objects/x; git remote set-head origin main
+		mkdir src/hooks; touch src/HEAD src/hooks/use.js src/config src/other'
 	not_logged '.verdict == "deny" and .kind != "connect"'
 	[[ $(bare git config branch.main.remote) == origin ]]
 }

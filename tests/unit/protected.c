@@ -40,7 +40,6 @@ static void names_have_their_protection(void **state)
 		{ ".git/modules/x/refs/heads/config", PROTECTION_WAY },
 		{ ".git/worktrees/old/commondir", PROTECTION_FILE },
 		{ ".git/worktrees/new/commondir", PROTECTION_WAY },
-		{ "other/HEAD", PROTECTION_GIT_HEAD },
 		{ ".vscode", PROTECTION_WAY },
 		{ ".vscode/extensions.json", PROTECTION_NONE },
 		{ "sub/.vscode/tasks.json", PROTECTION_FILE },

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "gate/aliases.h"
 #include "gate/gate.h"
 #include "gate/locate.h"
 #include "policy/protected.h"
@@ -11,6 +12,7 @@
 struct file_gate {
 	struct run_mounts mounts;
 	struct protected protected;
+	struct aliases aliases;
 	struct undo_store store;
 	atomic_ulong name_changes; /* a name that was looked up holds until this moves */
 	const struct user *user;

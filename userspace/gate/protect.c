@@ -8,6 +8,7 @@
 
 #define WHY_RUNS "it can run a program later, outside the run"
 #define WHY_CONFIG "git settings can name programs, so change them with `git config`"
+#define WHY_ALIAS "another name of it, a hard link, was about to be changed"
 #define WHY_TASK "it is the run's task file, or holds it"
 
 static enum protection kind_of(const struct edit *edit, const struct target *target)
@@ -38,21 +39,30 @@ char *protect_remedy(const struct file_gate *files, const char *path)
 			   path_relative(folder_will_do ? folder : path, files->workspace));
 }
 
+static int refuse_alias(struct edit *edit, const struct target *target)
+{
+	struct file_gate *files = edit->files;
+	struct undo_file file = target_file(target);
+	const char *path = aliases_find(&files->aliases, &files->protected, &files->store, &file);
+
+	return path ? edit_refuse_protected(edit, path, WHY_ALIAS) : 0;
+}
+
 int protect_content(struct edit *edit, const struct target *target)
 {
 	enum protection kind = kind_of(edit, target);
 
 	if (kind == PROTECTION_GIT_POINTER && undo_made_by_run(&edit->files->store, target->path))
 		return 0;
-	return kind >= PROTECTION_GIT_POINTER ? refuse(edit, target->path, kind) : 0;
+	return kind >= PROTECTION_GIT_POINTER ? refuse(edit, target->path, kind)
+					      : refuse_alias(edit, target);
 }
 
 int protect_mode(struct edit *edit, const struct target *target)
 {
-	bool refused =
-		S_ISREG(target->end.status.stx_mode) && kind_of(edit, target) == PROTECTION_FILE;
-
-	return refused ? refuse(edit, target->path, PROTECTION_FILE) : 0;
+	if (S_ISREG(target->end.status.stx_mode) && kind_of(edit, target) == PROTECTION_FILE)
+		return refuse(edit, target->path, PROTECTION_FILE);
+	return refuse_alias(edit, target);
 }
 
 int protect_removal(struct edit *edit, const struct target *target)
@@ -63,14 +73,16 @@ int protect_removal(struct edit *edit, const struct target *target)
 	return refused ? refuse(edit, target->path, PROTECTION_TASK) : 0;
 }
 
-/* Refuses `settings` if one of them names a program that the file at `before` did not. */
-static int judge_settings(struct edit *edit, const char *path, int before,
-			  const strings_t *settings)
+/* Refuses the settings in `text` if one names a program that the file `before` did not. */
+static int judge_settings(struct edit *edit, const char *path, int before, const char *text,
+			  size_t size)
 {
-	cleanup(strings_free) strings_t known = { 0 };
+	cleanup(strings_free) strings_t known = { 0 }, settings = { 0 };
 
+	if (gitconfig_parse(text, size, &settings))
+		return refuse(edit, path, PROTECTION_GIT_CONFIG);
 	(void)gitconfig_read(before, &known);
-	const char *program = protected_new_program(&edit->files->protected, &known, settings);
+	const char *program = protected_new_program(&edit->files->protected, &known, &settings);
 	if (!program)
 		return 0;
 
@@ -87,8 +99,8 @@ static bool allowed_at(enum protection kind, mode_t type)
 }
 
 /*
- * Refuses if the tree at `from` holds what would be protected at `to`. With `moves`, what lies
- * in a .git folder may come, since it has been protected all along.
+ * Refuses if the tree at `from` holds what would be protected at `to`. With `moves`, what has been
+ * protected all along may come, except the one file that a run may have written: a commondir.
  */
 static int judge_tree(struct edit *edit, const char *from, const char *to, bool moves)
 {
@@ -107,7 +119,7 @@ static int judge_tree(struct edit *edit, const char *from, const char *to, bool 
 		if (entry->fts_info == FTS_NS && entry->fts_errno == ENOENT)
 			continue;
 		if (!seen || (!allowed_at(kind, entry->fts_statp->st_mode) &&
-			      !(moves && strstr(entry->fts_path, "/.git/") &&
+			      !(moves && strcasecmp(rest, "/commondir") != 0 &&
 				protected_kind(protected, entry->fts_path) == kind)))
 			error = refuse(edit, path, PROTECTION_FILE);
 	}
@@ -115,28 +127,66 @@ static int judge_tree(struct edit *edit, const char *from, const char *to, bool 
 	return error;
 }
 
-/* With a HEAD, git takes any folder for a repository, and believes the hooks and settings there. */
-static int judge_new_git_folder(struct edit *edit, const struct target *head)
+/* The run may still have the file open or linked, so what was judged goes into a new one. */
+static int renew(struct resolved *end, const char *text, size_t size)
 {
-	cleanup_free char *hooks = path_join(head->folder_path, "hooks");
-	cleanup_free char *as_git = path_join(head->folder_path, ".git/hooks");
-	cleanup_fd int config = file_find(head->end.folder, "config", O_NOFOLLOW, 0);
-	cleanup(strings_free) strings_t settings = { 0 };
-	struct statx status;
+	int error = or_errno(unlinkat(end->folder, end->name, 0));
 
-	if (config >= 0 && !file_status(config, "", &status) && !S_ISDIR(status.stx_mode) &&
-	    gitconfig_read(config, &settings))
-		return refuse(edit, head->path, PROTECTION_FILE);
-	return judge_settings(edit, head->path, -EBADF, &settings)
-		       ?: judge_tree(edit, hooks, as_git, false);
+	return error ?: resolved_fill(end, text, size);
+}
+
+/* For a file that is about to hold the settings at `path`, in place of the file `before`. */
+static int adopt_settings(struct edit *edit, struct target *draft, const char *path, int before)
+{
+	struct undo_file file = target_file(draft);
+	cleanup_free char *text = NULL;
+
+	ssize_t size = file_load(file.fd, GITCONFIG_SIZE_MAX, &text);
+	if (size < 0 || undo_is_older(&edit->files->store, &file))
+		return refuse(edit, path, PROTECTION_GIT_CONFIG);
+	return judge_settings(edit, path, before, text, size) ?: renew(&draft->end, text, size);
+}
+
+static int adopt_neighbour(struct edit *edit, const struct target *mark, const char *name)
+{
+	cleanup_target struct target config = TARGET_NOTHING;
+
+	config.path = path_join(mark->folder_path, name);
+	int error = resolve_name(mark->end.folder, name, &config.end);
+	if (error || config.end.object < 0 || S_ISDIR(config.end.status.stx_mode))
+		return error;
+	return adopt_settings(edit, &config, config.path, -EBADF);
+}
+
+static bool guarded_as_git_folder(const struct edit *edit, const char *folder)
+{
+	cleanup_free char *config = path_join(folder, "config");
+
+	/* Where it cannot look, `protected_kind` only assumes so. */
+	return !faccessat(AT_FDCWD, folder, X_OK, AT_EACCESS) &&
+	       protected_kind(&edit->files->protected, config) == PROTECTION_GIT_CONFIG;
+}
+
+/* Any folder that git could be pointed to is judged as it becomes one, and guarded from then on. */
+static int judge_new_git_folder(struct edit *edit, const struct target *mark)
+{
+	if (mark->area != AREA_KEPT ||
+	    !protected_completes_git_folder(mark->end.folder, mark->end.name) ||
+	    guarded_as_git_folder(edit, mark->folder_path))
+		return 0;
+
+	cleanup_free char *hooks = path_join(mark->folder_path, "hooks");
+	cleanup_free char *as_git = path_join(mark->folder_path, ".git/hooks");
+	int error = judge_tree(edit, hooks, as_git, false);
+	if (!error)
+		error = adopt_neighbour(edit, mark, "config");
+	return error ?: adopt_neighbour(edit, mark, "config.worktree");
 }
 
 int protect_creation(struct edit *edit, const struct target *target, mode_t type)
 {
 	enum protection kind = kind_of(edit, target);
 
-	if (kind == PROTECTION_GIT_HEAD)
-		return judge_new_git_folder(edit, target);
 	/* How git tries out whether a new submodule's file system has links. */
 	if (kind == PROTECTION_WAY && !fnmatch("*/modules/*/t??????", target->path, 0))
 		return 0;
@@ -144,7 +194,7 @@ int protect_creation(struct edit *edit, const struct target *target, mode_t type
 	if (kind == PROTECTION_GIT_POINTER && S_ISREG(type) &&
 	    strcmp(target->folder_path, edit->files->workspace) != 0)
 		return 0;
-	return allowed_at(kind, type) ? 0 : refuse(edit, target->path, kind);
+	return allowed_at(kind, type) ? judge_new_git_folder(edit, target) : refuse(edit, target->path, kind);
 }
 
 int protect_link(struct edit *edit, const struct target *from)
@@ -154,50 +204,19 @@ int protect_link(struct edit *edit, const struct target *from)
 	return kind >= PROTECTION_GIT_POINTER ? refuse(edit, from->path, kind) : 0;
 }
 
-/* The run may still have the draft open, so what was judged goes into a file that it has not. */
-static int renew(struct target *draft, const char *text, size_t size)
-{
-	struct resolved *end = &draft->end;
-
-	if (unlinkat(end->folder, end->name, 0))
-		return -errno;
-
-	cleanup_fd int fd =
-		openat(end->folder, end->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (fd < 0 || fchmod(fd, end->status.stx_mode))
-		return -errno;
-	close_fd(&end->object);
-	end->object = file_reopen(fd, O_PATH);
-	return file_write_all(fd, text, size) ?: file_status(fd, "", &end->status);
-}
-
-/* Git writes its settings to a draft, and renames that. */
-static int replace_settings(struct edit *edit, struct target *draft, const struct target *config)
-{
-	struct undo_file file = target_file(draft);
-	cleanup(strings_free) strings_t settings = { 0 };
-	cleanup_free char *text = NULL;
-
-	ssize_t size = file_load(file.fd, GITCONFIG_SIZE_MAX, &text);
-	if (size < 0 || undo_is_older(&edit->files->store, &file) ||
-	    gitconfig_parse(text, size, &settings))
-		return refuse(edit, config->path, PROTECTION_GIT_CONFIG);
-	return judge_settings(edit, config->path, config->end.object, &settings)
-		       ?: renew(draft, text, size);
-}
-
 int protect_move(struct edit *edit, struct target *from, const struct target *to)
 {
 	mode_t type = from->end.status.stx_mode;
 	enum protection kind = kind_of(edit, to);
 
 	int error = protect_removal(edit, from) ?: protect_removal(edit, to);
-	if (error || !kind)
+	if (error)
 		return error;
-	if (S_ISDIR(type) && kind != PROTECTION_GIT_HEAD)
-		return judge_tree(edit, from->path, to->path, true);
+	if (kind && S_ISDIR(type))
+		return judge_tree(edit, from->path, to->path, true) ?: judge_new_git_folder(edit, to);
+	/* Git writes its settings to a draft, and renames that. */
 	if (kind == PROTECTION_GIT_CONFIG)
-		return replace_settings(edit, from, to);
+		return adopt_settings(edit, from, to->path, to->end.object);
 	return kind == PROTECTION_GIT_POINTER ? refuse(edit, to->path, kind)
 					      : protect_creation(edit, to, type);
 }

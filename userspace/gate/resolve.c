@@ -290,6 +290,33 @@ int resolve_argument(const struct call *call, int dirfd, __u64 address, int flag
 	return resolve_path(call, dirfd, path, last, end);
 }
 
+int resolve_name(int folder, const char *name, struct resolved *end)
+{
+	snprintf(end->name, sizeof(end->name), "%s", name);
+	end->folder = file_reopen(folder, O_PATH);
+	if (end->folder < 0)
+		return end->folder;
+
+	int error = set_object(end, file_find(folder, name, O_NOFOLLOW, 0));
+	return error == -ENOENT ? 0 : error;
+}
+
+int resolved_fill(struct resolved *end, const char *text, size_t size)
+{
+	const struct statx *model = &end->status;
+	const struct timespec times[2] = { { model->stx_atime.tv_sec, model->stx_atime.tv_nsec },
+					   { model->stx_mtime.tv_sec, model->stx_mtime.tv_nsec } };
+	cleanup_fd int fd =
+		openat(end->folder, end->name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+
+	int error = fd < 0 ? -errno : file_write_all(fd, text, size);
+	if (!error && (fchmod(fd, model->stx_mode) || futimens(fd, times)))
+		error = -errno;
+	if (error && fd >= 0)
+		unlinkat(end->folder, end->name, 0);
+	return error ?: set_object(end, file_reopen(fd, O_PATH));
+}
+
 void resolved_close(struct resolved *end)
 {
 	close_fd(&end->folder);

@@ -33,6 +33,10 @@ int resolve_bounded(const struct call *call, int dirfd, const char *path, enum l
 int resolve_argument(const struct call *call, int dirfd, __u64 address, int flags,
 		     enum last_link last, struct resolved *end);
 int resolve_descriptor(const struct call *call, int fd, struct resolved *end);
+/* One name in a folder, which need not exist. */
+int resolve_name(int folder, const char *name, struct resolved *end);
+/* Makes the file, with `text` and with the mode and times in `end->status`. */
+int resolved_fill(struct resolved *end, const char *text, size_t size);
 void resolved_close(struct resolved *end);
 
 /* 0, or the error of a call that needs the object to exist. */

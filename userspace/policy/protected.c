@@ -18,14 +18,6 @@ static bool begins(const char *path, const char *name)
 	return !strncasecmp(path, name, length) && (!path[length] || path[length] == '/');
 }
 
-static bool within_any(const char *path, const strings_t *folders)
-{
-	list_for_each(folder, folders)
-		if (path_within(path, *folder))
-			return true;
-	return false;
-}
-
 static char *folder_before(const char *path, const char *name)
 {
 	return must(strndup(path, name - 1 - path));
@@ -77,11 +69,35 @@ static enum protection within_git(const struct protected *protected, const char 
 	return PROTECTION_WAY;
 }
 
-static bool has_head(const char *path, const char *name)
-{
-	cleanup_free char *head = text_format("%.*sHEAD", (int)(name - path), path);
+/* Git takes hooks and settings from any folder with one of these pairs that it is pointed to. */
+static const char *const git_marks[][2] = { { "objects", "refs" }, { "HEAD", "commondir" } };
 
-	return !faccessat(AT_FDCWD, head, F_OK, AT_EACCESS | AT_SYMLINK_NOFOLLOW);
+/* What cannot be looked at counts as there. */
+static bool may_exist(int folder, const char *prefix, const char *name)
+{
+	cleanup_free char *path = text_format("%s%s", prefix, name);
+
+	return !faccessat(folder, path, F_OK, AT_EACCESS | AT_SYMLINK_NOFOLLOW) ||
+	       (errno != ENOENT && errno != ENOTDIR);
+}
+
+static bool in_git_folder(const char *path, const char *name)
+{
+	cleanup_free char *prefix = must(strndup(path, name - path));
+
+	array_for_each(pair, git_marks)
+		if (may_exist(AT_FDCWD, prefix, (*pair)[0]) && may_exist(AT_FDCWD, prefix, (*pair)[1]))
+			return true;
+	return false;
+}
+
+bool protected_completes_git_folder(int folder, const char *added)
+{
+	array_for_each(pair, git_marks)
+		for (int i = 0; i < 2; i++)
+			if (!strcasecmp(added, (*pair)[i]) && may_exist(folder, "", (*pair)[!i]))
+				return true;
+	return false;
 }
 
 static enum protection stricter(enum protection one, enum protection other)
@@ -92,30 +108,20 @@ static enum protection stricter(enum protection one, enum protection other)
 static enum protection git_kind(const struct protected *protected, const char *path)
 {
 	enum protection kind = PROTECTION_NONE;
-	bool inside = false; /* there, branches may be named HEAD, config or hooks */
 
 	list_for_each(folder, &protected->git_folders) {
-		if (path_within(*folder, path)) {
+		if (path_within(*folder, path))
 			kind = stricter(kind, PROTECTION_WAY);
-		} else if (path_within(path, *folder)) {
+		else if (path_within(path, *folder))
 			kind = stricter(kind,
 					within_git(protected, path, path_relative(path, *folder)));
-			inside = true;
-		}
 	}
-	names_for_each(name, path)
-	{
-		if (begins(name, ".git")) {
+	names_for_each(name, path) {
+		if (begins(name, ".git"))
 			kind = stricter(kind, name[4] ? within_git(protected, path, name + 5)
 						      : PROTECTION_GIT_POINTER);
-			inside = true;
-		} else if (!inside && git_entry(name) && has_head(path, name)) {
-			kind = stricter(kind, git_entry(name));
-		} else if (!inside && !strcasecmp(name, "HEAD") && !has_head(path, name)) {
-			kind = stricter(kind, PROTECTION_GIT_HEAD);
-		} else if (!inside && begins(name, "refs")) {
-			inside = has_head(path, name);
-		}
+		else if (git_entry(name) > kind && in_git_folder(path, name))
+			kind = git_entry(name);
 	}
 	return kind;
 }
@@ -133,12 +139,15 @@ static enum protection listed_kind(const struct protected *protected, const char
 {
 	enum protection kind = PROTECTION_NONE;
 
-	names_for_each(name, path) list_for_each(
-		file, &protected->rules->files) if ((**file | ' ') == (*name | ' ') &&
-						    against(name, *file) > kind &&
-						    (in_any_folder ||
-						     !in_made_folder(protected, path, name))) kind =
-		against(name, *file);
+	names_for_each(name, path) {
+		list_for_each(file, &protected->rules->files) {
+			bool same_initial = (**file | ' ') == (*name | ' ');
+
+			if (same_initial && against(name, *file) > kind &&
+			    (in_any_folder || !in_made_folder(protected, path, name)))
+				kind = against(name, *file);
+		}
+	}
 	list_for_each(listed, &protected->paths)
 		kind = stricter(kind, against(path, *listed));
 	return kind;
@@ -148,7 +157,7 @@ enum protection protected_kind(const struct protected *protected, const char *pa
 {
 	if (protected->task_file && !strcmp(path, protected->task_file))
 		return PROTECTION_TASK;
-	if (within_any(path, &protected->lifted))
+	if (paths_hold(&protected->lifted, path))
 		return PROTECTION_NONE;
 	return stricter(git_kind(protected, path), listed_kind(protected, path, false));
 }

@@ -15,7 +15,6 @@ struct protected_rules {
 enum protection {
 	PROTECTION_NONE,
 	PROTECTION_WAY,		/* leads to protected names, so no link, and no folder unseen */
-	PROTECTION_GIT_HEAD,	/* would turn its folder into a git folder */
 	PROTECTION_GIT_POINTER, /* .git: a way, or a file that names the git folder */
 	PROTECTION_GIT_CONFIG,	/* may be replaced by one that names no further program */
 	PROTECTION_FILE,	/* may be deleted, but not made or changed */
@@ -43,6 +42,8 @@ void protected_lift(struct protected *protected, const char *path);
 void protected_free(struct protected *protected);
 
 enum protection protected_kind(const struct protected *protected, const char *path);
+/* Whether one more name, `added`, leaves this folder with those by which git knows its own. */
+bool protected_completes_git_folder(int folder, const char *added);
 /* Whether the task file is at or below `path`. */
 bool protected_holds_task(const struct protected *protected, const char *path);
 
