@@ -137,6 +137,38 @@ start_over() {
 	[[ $(bare git config branch.main.remote) == origin ]]
 }
 
+@test "a repository can be copied and unpacked, but not with a setting that names a program" {
+	make_repository
+	outside 'git clone -q . plain; git clone -q --bare . bare; git clone -q -c core.pager=evil . armed'
+	remember
+
+	inside 'cp -r plain one; cp -a plain two; cp -r bare three; mkdir four; tar c plain | tar x -C four
+		tar c .git | tar x; for copy in one two three four/plain; do git -C $copy fetch -q origin; done'
+	not_logged '.verdict == "deny" and .kind != "connect"'
+	[[ $(stat -c '%a %y' two/.git/config) == "$(stat -c '%a %y' plain/.git/config)" ]]
+	driftgate undo last
+	as_remembered
+
+	run inside 'cp -r armed copy'
+	contains "$output" "core.pager names a program"
+	[[ -e copy/.git/HEAD && ! -e copy/.git/config ]]
+}
+
+@test "a protected file can be made again only as it was before the run" {
+	user_file .vscode/tasks.json '{}'
+	make_repository
+	outside 'git checkout -qb without; git rm -qr .vscode; git commit -qm less; git checkout -q main
+		echo "#!/bin/sh" | tee hook >.git/hooks/pre-push; chmod +x hook'
+
+	inside 'git checkout -q without; git checkout -q main; git diff --exit-code'
+	not_logged '.verdict == "deny" and .kind != "connect"'
+
+	run inside 'echo "[]" >new; rm .vscode/* .git/hooks/*; cp new .vscode/tasks.json
+		cp hook .git/hooks/pre-push'
+	contains "$output" "write .vscode/tasks.json: the file is protected"
+	[[ ! -e .vscode/tasks.json && ! -e .git/hooks/pre-push ]]
+}
+
 @test "--allow-write lifts a protection, and observe mode only records it" {
 	make_repository
 

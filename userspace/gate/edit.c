@@ -3,6 +3,7 @@
 #include <signal.h>
 
 #include "base/log.h"
+#include "gate/draft.h"
 #include "gate/protect.h"
 
 void target_close(struct target *target)
@@ -40,6 +41,7 @@ long edit_run(const struct call *call, const char *kind,
 	struct edit edit = { .call = call, .files = call->gate->files, .kind = kind };
 	long result;
 
+	drafts_await(edit.files);
 	do {
 		edit.name_changes = edit.files->name_changes;
 		result = attempt(&edit, arguments);
@@ -276,15 +278,20 @@ int edit_intend(struct edit *edit, const struct target *target, struct note *not
 	return error ? edit_permit(edit, target, ACTION_WRITE, error) : 0;
 }
 
+int edit_permit_creation(struct edit *edit, const struct target *target, struct note *note)
+{
+	int error = edit_permit(edit, target, ACTION_WRITE, edit_keep_named(edit, target, true));
+
+	*note = (struct note){ NOTE_MADE, .path = target->path };
+	return error ?: edit_intend(edit, target, note);
+}
+
 int edit_begin_creation(struct edit *edit, const struct target *target, mode_t type,
 			struct note *note)
 {
-	*note = (struct note){ NOTE_MADE, .path = target->path };
 	if (target->area == AREA_READ_ONLY)
 		return -EROFS;
-	return protect_creation(edit, target, type)				       ?:
-	       edit_permit(edit, target, ACTION_WRITE, edit_keep_named(edit, target, true)) ?:
-										 edit_intend(edit, target, note);
+	return protect_creation(edit, target, type) ?: edit_permit_creation(edit, target, note);
 }
 
 int edit_settle(struct edit *edit, const struct note *note, int result)

@@ -58,6 +58,8 @@ int edit_permit(struct edit *edit, const struct target *target, enum action_kind
 /* Notes a new name ahead of the call that makes it. `edit_settle` must follow if this returns 0. */
 int edit_begin_creation(struct edit *edit, const struct target *target, mode_t type,
 			struct note *note);
+/* The same where protection has been seen to. */
+int edit_permit_creation(struct edit *edit, const struct target *target, struct note *note);
 int edit_intend(struct edit *edit, const struct target *target, struct note *note);
 /* Returns `result`. */
 int edit_settle(struct edit *edit, const struct note *note, int result);

@@ -52,6 +52,7 @@ int file_gate_start(const struct file_gate_config *config, struct file_gate **st
 
 	*files = (struct file_gate){
 		.mounts.root = -EBADF,
+		.draft_done = PTHREAD_COND_INITIALIZER,
 		.user = config->user,
 		.run_dir = config->run_dir,
 		.workspace = config->workspace,

@@ -14,6 +14,8 @@ struct file_gate {
 	struct protected protected;
 	struct aliases aliases;
 	struct undo_store store;
+	struct draft *drafts; /* under the store's lock */
+	pthread_cond_t draft_done;
 	atomic_ulong name_changes; /* a name that was looked up holds until this moves */
 	const struct user *user;
 	const char *run_dir;

@@ -7,7 +7,8 @@
 #include <sys/sysmacros.h>
 
 #include "base/log.h"
-#include "gate/edit.h"
+#include "gate/draft.h"
+#include "gate/protect.h"
 #include "gate/special.h"
 
 #define TTY_DEVICE makedev(5, 0)
@@ -76,15 +77,25 @@ static int open_existing(struct edit *edit, struct target *target, int flags)
 	return file_reopen(end->object, flags);
 }
 
-static int open_new(struct edit *edit, struct target *target,
-		    const struct open_arguments *arguments)
+struct opening {
+	const struct open_arguments *arguments;
+	struct draft *draft;
+};
+
+static int open_new(struct edit *edit, struct target *target, const struct opening *opening)
 {
+	const struct open_arguments *arguments = opening->arguments;
 	const struct resolved *end = &target->end;
 	int flags = arguments->flags | O_EXCL | O_CLOEXEC | O_NOCTTY;
 	struct note note;
 
-	int error = edit_adopt_umask(edit) ?: edit_locate_name(edit, target, false) ?:
-		    edit_begin_creation(edit, target, S_IFREG, &note);
+	int error = edit_adopt_umask(edit) ?: edit_locate_name(edit, target, false);
+	if (error)
+		return error;
+	/* A shell's redirection is not exclusive, and is better refused at once. */
+	if (arguments->flags & O_EXCL && protect_needs_draft(edit, target))
+		return draft_begin(edit, target, flags, arguments->mode, opening->draft);
+	error = edit_begin_creation(edit, target, S_IFREG, &note);
 	if (error)
 		return error;
 
@@ -124,7 +135,8 @@ int open_resolve(const struct call *call, const struct open_arguments *arguments
 
 static long open_file(struct edit *edit, const void *data)
 {
-	const struct open_arguments *arguments = data;
+	const struct opening *opening = data;
+	const struct open_arguments *arguments = opening->arguments;
 	cleanup_target struct target target = TARGET_NOTHING;
 	int flags = arguments->flags;
 
@@ -134,7 +146,7 @@ static long open_file(struct edit *edit, const void *data)
 	if (flags & O_CREAT && target.end.slash && !target_is_dots(&target))
 		return -EISDIR;
 	if (flags & O_CREAT && target.end.object < 0)
-		return open_new(edit, &target, arguments);
+		return open_new(edit, &target, opening);
 	return resolved_exists(&target.end)
 		       ?: (flags & O_TMPFILE) == O_TMPFILE ? open_unnamed(edit, &target, arguments)
 							   : open_existing(edit, &target, flags);
@@ -152,13 +164,15 @@ long open_for_caller(const struct call *call, const struct open_arguments *argum
 	 * The worker's descriptor is closed before the caller goes on. While it lasted, the caller
 	 * could not execute what it has written, nor end a lock by closing its own.
 	 */
-	cleanup_fd int fd = (int)edit_run(call, "write", open_file, arguments);
+	struct draft draft = { 0 };
+	int fd = (int)edit_run(call, "write", open_file, &(struct opening){ arguments, &draft });
 	int number = fd;
 
 	/* The file is open, so it is too late for the call to be interrupted and made again. */
 	while (fd >= 0 && (number = call_give_fd(call, fd, arguments->flags & O_CLOEXEC)) == -EINTR)
 		;
-	return number;
+	close_fd(&fd);
+	return draft.path ? draft_finish(call, &draft, number) : number;
 }
 
 static long hold_open(const struct call *call, int dirfd, __u64 path, int flags, mode_t mode)

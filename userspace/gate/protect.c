@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "policy/gitconfig.h"
+#include "undo/present.h"
 
 #define WHY_RUNS "it can run a program later, outside the run"
 #define WHY_CONFIG "git settings can name programs, so change them with `git config`"
@@ -219,4 +220,35 @@ int protect_move(struct edit *edit, struct target *from, const struct target *to
 		return adopt_settings(edit, from, to->path, to->end.object);
 	return kind == PROTECTION_GIT_POINTER ? refuse(edit, to->path, kind)
 					      : protect_creation(edit, to, type);
+}
+
+/* The file that was at the path before the run, if a copy of it is kept. */
+static const struct older *predecessor(const struct edit *edit, const char *path)
+{
+	const struct history *history = &edit->files->store.history;
+	const struct origin *origin = history_origin(history, path);
+
+	return origin && origin->file->kept ? origin->file : NULL;
+}
+
+bool protect_needs_draft(struct edit *edit, const struct target *target)
+{
+	enum protection kind = edit->call->gate->observe ? PROTECTION_NONE : kind_of(edit, target);
+
+	return kind == PROTECTION_GIT_CONFIG ||
+	       (kind == PROTECTION_FILE && predecessor(edit, target->path));
+}
+
+int protect_draft(struct edit *edit, const struct target *target, const char *text, size_t size)
+{
+	const struct older *older = predecessor(edit, target->path);
+	cleanup_fd int copy = older ? history_open_copy(&edit->files->store.history, older) : -ENOENT;
+	cleanup_free char *before = NULL;
+
+	if (kind_of(edit, target) == PROTECTION_GIT_CONFIG)
+		return judge_settings(edit, target->path, copy, text, size);
+	if (older && file_load(copy, size, &before) == (ssize_t)size && !memcmp(before, text, size) &&
+	    (older->facts.mode & S_IXUSR || !(target->end.status.stx_mode & 0111)))
+		return judge_new_git_folder(edit, target);
+	return refuse(edit, target->path, PROTECTION_FILE);
 }

@@ -12,5 +12,10 @@ int protect_link(struct edit *edit, const struct target *from);
 /* May put a fresh file in the place of `from`. */
 int protect_move(struct edit *edit, struct target *from, const struct target *to);
 
+/* Whether a new file of this name would be refused, unless `protect_draft` saw its content. */
+bool protect_needs_draft(struct edit *edit, const struct target *target);
+/* `target->end.status` is the draft's. */
+int protect_draft(struct edit *edit, const struct target *target, const char *text, size_t size);
+
 /* How the user can allow a change to the path, or NULL. */
 char *protect_remedy(const struct file_gate *files, const char *path);
