@@ -42,8 +42,8 @@ int nested_run(const struct call *call, int (*work)(const void *data), const voi
 	if (namespace < 0)
 		return namespace;
 
-	pid_t child =
-		clone(run_inside, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | CLONE_FILES, &errand);
+	pid_t child = clone(run_inside, stack + STACK_SIZE, CLONE_VM | CLONE_VFORK | CLONE_FILES,
+			    &errand);
 	if (child < 0)
 		return -errno;
 	TEMP_FAILURE_RETRY(waitpid(child, NULL, __WCLONE));

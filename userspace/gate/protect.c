@@ -195,7 +195,8 @@ int protect_creation(struct edit *edit, const struct target *target, mode_t type
 	if (kind == PROTECTION_GIT_POINTER && S_ISREG(type) &&
 	    strcmp(target->folder_path, edit->files->workspace) != 0)
 		return 0;
-	return allowed_at(kind, type) ? judge_new_git_folder(edit, target) : refuse(edit, target->path, kind);
+	return allowed_at(kind, type) ? judge_new_git_folder(edit, target)
+				      : refuse(edit, target->path, kind);
 }
 
 int protect_link(struct edit *edit, const struct target *from)
@@ -214,7 +215,8 @@ int protect_move(struct edit *edit, struct target *from, const struct target *to
 	if (error)
 		return error;
 	if (kind && S_ISDIR(type))
-		return judge_tree(edit, from->path, to->path, true) ?: judge_new_git_folder(edit, to);
+		return judge_tree(edit, from->path, to->path, true)
+			       ?: judge_new_git_folder(edit, to);
 	/* Git writes its settings to a draft, and renames that. */
 	if (kind == PROTECTION_GIT_CONFIG)
 		return adopt_settings(edit, from, to->path, to->end.object);
@@ -242,12 +244,14 @@ bool protect_needs_draft(struct edit *edit, const struct target *target)
 int protect_draft(struct edit *edit, const struct target *target, const char *text, size_t size)
 {
 	const struct older *older = predecessor(edit, target->path);
-	cleanup_fd int copy = older ? history_open_copy(&edit->files->store.history, older) : -ENOENT;
+	cleanup_fd int copy =
+		older ? history_open_copy(&edit->files->store.history, older) : -ENOENT;
 	cleanup_free char *before = NULL;
 
 	if (kind_of(edit, target) == PROTECTION_GIT_CONFIG)
 		return judge_settings(edit, target->path, copy, text, size);
-	if (older && file_load(copy, size, &before) == (ssize_t)size && !memcmp(before, text, size) &&
+	if (older && file_load(copy, size, &before) == (ssize_t)size &&
+	    !memcmp(before, text, size) &&
 	    (older->facts.mode & S_IXUSR || !(target->end.status.stx_mode & 0111)))
 		return judge_new_git_folder(edit, target);
 	return refuse(edit, target->path, PROTECTION_FILE);

@@ -56,8 +56,7 @@ static enum protection within_git(const struct protected *protected, const char 
 		return git_entry(rest);
 
 	/* A submodule's name may have slashes, so its git folder can begin at any depth. */
-	names_for_each(name, strchr(rest, '/') ? strchr(rest, '/') + 1 : "")
-	{
+	names_for_each(name, strchr(rest, '/') ? strchr(rest, '/') + 1 : "") {
 		if (begins(name, "refs") || begins(name, "logs"))
 			break;
 		if (!strcmp(name, "commondir") && begins(rest, "worktrees") &&
@@ -86,7 +85,8 @@ static bool in_git_folder(const char *path, const char *name)
 	cleanup_free char *prefix = must(strndup(path, name - path));
 
 	array_for_each(pair, git_marks)
-		if (may_exist(AT_FDCWD, prefix, (*pair)[0]) && may_exist(AT_FDCWD, prefix, (*pair)[1]))
+		if (may_exist(AT_FDCWD, prefix, (*pair)[0]) &&
+		    may_exist(AT_FDCWD, prefix, (*pair)[1]))
 			return true;
 	return false;
 }

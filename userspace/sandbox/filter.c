@@ -58,7 +58,8 @@ static const struct refusal {
 	{ .name = "clone3", .error = ENOSYS },
 	{ .name = "fsopen", .error = ENOSYS },
 
-	/* Its rules would not bind the calls that the gate performs, so it must not seem to work. */
+	/* Its rules would not bind the calls that the gate performs, so it must not seem to work.
+	 */
 	{ .name = "landlock_create_ruleset", .error = EOPNOTSUPP },
 	{ .name = "landlock_restrict_self", .error = EOPNOTSUPP },
 

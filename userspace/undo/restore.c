@@ -122,7 +122,8 @@ static void prepare(struct restore *restore)
 			continue;
 
 		cleanup_present struct present present = present_of(node);
-		if (!node->left && present.fd >= 0 && !moment_after(present.changed, history->end)) {
+		if (!node->left && present.fd >= 0 &&
+		    !moment_after(present.changed, history->end)) {
 			struct note left = present_note_left(history, node, &present);
 
 			(void)history_note(history, &left);

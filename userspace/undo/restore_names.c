@@ -206,8 +206,7 @@ static int recreate(struct restore *restore, struct origin *origin, struct prese
 
 	if (serves && !older_there)
 		return restore_note(restore, NOTE_CLAIM, target->path, origin->path);
-	if (S_ISREG(origin->file->facts.mode) &&
-	    !history_has_copy(restore->history, origin->file))
+	if (S_ISREG(origin->file->facts.mode) && !history_has_copy(restore->history, origin->file))
 		return NO_COPY;
 	if (target->folder < 0)
 		return target->folder;
