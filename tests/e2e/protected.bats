@@ -229,6 +229,18 @@ start_over() {
 	done
 }
 
+@test "a write outside the writable places names the way out, once a folder, if there is one" {
+	user_file "$USER_HOME/other/file" older
+	user_file "$USER_HOME/third/file" older
+
+	run -0 inside 'touch ~/other/{new,newer} || rm ~/other/file || echo x >~/third/file ||
+		mkdir ~/fresh || mkdir ~/.config/__pycache__ || touch /etc/new ~/.ssh/new ~/.bash_history ||
+		bwrap --ro-bind / / touch new || true'
+	[[ $(grep -o -- '--allow-write .*' <<<"$output") == \
+		"$(printf -- "--allow-write $USER_HOME/%s\n" other third/file fresh)" ]] || fail "$output"
+	contains "$output" "0 refused"
+}
+
 @test "a FIFO outside the writable places cannot be written to" {
 	local line
 

@@ -9,7 +9,7 @@
 #include <utime.h>
 
 #include "base/log.h"
-#include "gate/edit.h"
+#include "gate/read_only.h"
 
 #define ID_MAP_SIZE_MAX (64 << 10)
 #define NO_ID ((uint32_t)-1)
@@ -84,7 +84,7 @@ static long change(struct edit *edit, const void *data)
 	if (target.area == AREA_PROC && !S_ISLNK(mode) && request->perform != set_times)
 		return -EPERM;
 	if (target.area == AREA_READ_ONLY && !touches_device && !edit->call->gate->observe)
-		return -EROFS;
+		return read_only_refuse(edit, &target);
 	return edit_permit_attributes(edit, &target, request->grants & ~mode)
 		       ?: or_errno(request->perform(request, target.end.object));
 }

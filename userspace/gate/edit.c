@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "gate/draft.h"
 #include "gate/protect.h"
+#include "gate/read_only.h"
 
 void target_close(struct target *target)
 {
@@ -74,7 +75,7 @@ int edit_adopt_umask(struct edit *edit)
 	return 0;
 }
 
-static pid_t caller_pid(struct edit *edit)
+pid_t edit_caller_pid(struct edit *edit)
 {
 	pid_t tid = edit->call->tid;
 	struct caller caller;
@@ -140,7 +141,7 @@ static bool ask(struct edit *edit, struct file_request request)
 {
 	const struct gate *gate = edit->call->gate;
 
-	request.pid = caller_pid(edit);
+	request.pid = edit_caller_pid(edit);
 	request.kind = edit->kind;
 	return gate->hooks->permit_file(gate->monitor, &request) || gate->observe;
 }
@@ -290,7 +291,7 @@ int edit_begin_creation(struct edit *edit, const struct target *target, mode_t t
 			struct note *note)
 {
 	if (target->area == AREA_READ_ONLY)
-		return -EROFS;
+		return read_only_refuse(edit, target);
 	return protect_creation(edit, target, type) ?: edit_permit_creation(edit, target, note);
 }
 

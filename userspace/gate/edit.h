@@ -34,6 +34,7 @@ long edit_run(const struct call *call, const char *kind,
 void edit_lock(struct edit *edit);
 /* Before anything that can block. */
 void edit_unlock(struct edit *edit);
+pid_t edit_caller_pid(struct edit *edit);
 /* Takes on the caller's umask. */
 int edit_adopt_umask(struct edit *edit);
 

@@ -40,6 +40,7 @@ static void file_gate_free(struct file_gate *files)
 	witness_dismiss(files->witness);
 	history_close(&files->store.history);
 	protected_free(&files->protected);
+	words_clear(&files->told_folders);
 	aliases_free(&files->aliases);
 	run_mounts_close(&files->mounts);
 	free(files);

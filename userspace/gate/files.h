@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 
+#include "base/words.h"
 #include "gate/aliases.h"
 #include "gate/gate.h"
 #include "gate/locate.h"
@@ -14,7 +15,8 @@ struct file_gate {
 	struct protected protected;
 	struct aliases aliases;
 	struct undo_store store;
-	struct draft *drafts; /* under the store's lock */
+	struct word *told_folders; /* this and the drafts are under the store's lock */
+	struct draft *drafts;
 	pthread_cond_t draft_done;
 	atomic_ulong name_changes; /* a name that was looked up holds until this moves */
 	const struct user *user;

@@ -41,10 +41,12 @@ struct socket_request {
 	int file; /* what a Unix socket's path led to; else negative */
 };
 
-/* What the gate asks of the monitor. Each first catches up with all that the probes saw. */
+/* What the gate asks of the monitor. Each verdict first catches up with all that the probes saw. */
 struct gate_hooks {
 	/* Judges and records. On a refusal it also tells the process why. */
 	bool (*permit_file)(void *monitor, const struct file_request *request);
+	/* A line for the process, about what is no matter for the judges. */
+	void (*tell)(void *monitor, pid_t pid, const char *message);
 	/* Before a file's content can change or go, so that content rules saw what was read. */
 	void (*before_change)(void *monitor, int file);
 	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "gate/protect.h"
+#include "gate/read_only.h"
 
 struct move_arguments {
 	int from_dirfd;
@@ -23,7 +24,8 @@ static int before_naming(const struct edit *edit, const struct target *from,
 }
 
 /* The kernel's own objections, as far as they decide whether anything needs keeping. */
-static int foresee_rename(const struct target *from, const struct target *to, unsigned int flags)
+static int foresee_rename(struct edit *edit, const struct target *from, const struct target *to,
+			  unsigned int flags)
 {
 	bool replaces = to->end.object >= 0;
 
@@ -34,7 +36,7 @@ static int foresee_rename(const struct target *from, const struct target *to, un
 	if (target_is_dots(to))
 		return flags & RENAME_NOREPLACE ? -EEXIST : -EBUSY;
 	if (from->area == AREA_READ_ONLY || to->area == AREA_READ_ONLY)
-		return -EROFS;
+		return read_only_refuse(edit, from->area == AREA_READ_ONLY ? from : to);
 	if (from->end.object < 0)
 		return from->end.object;
 	if (replaces ? flags & RENAME_NOREPLACE : flags & RENAME_EXCHANGE)
@@ -80,7 +82,7 @@ static long rename_name(struct edit *edit, const void *data)
 		    resolve_argument(edit->call, arguments->to_dirfd, arguments->to, 0,
 				     LAST_LINK_NAME, &to.end) ?:
 		    edit_locate_name(edit, &from, true) ?: edit_locate_name(edit, &to, true) ?:
-		    foresee_rename(&from, &to, flags);
+		    foresee_rename(edit, &from, &to, flags);
 	if (error)
 		return error;
 	/* Between two names of one file, a rename does nothing. */
@@ -103,10 +105,10 @@ static int perform_link(const struct target *from, const struct target *to)
 			       AT_SYMLINK_FOLLOW));
 }
 
-static int foresee_link(const struct target *from, const struct target *to)
+static int foresee_link(struct edit *edit, const struct target *from, const struct target *to)
 {
 	if (to->area == AREA_READ_ONLY)
-		return -EROFS;
+		return read_only_refuse(edit, to);
 	if (from->end.status.stx_mnt_id != to->folder.stx_mnt_id || from->area == AREA_READ_ONLY)
 		return -EXDEV;
 	/* It cannot succeed for a folder, and the kernel knows which error comes first. */
@@ -130,7 +132,7 @@ static long link_name(struct edit *edit, const void *data)
 		return error ?: to.end.object >= 0 ? -EEXIST : -ENOENT;
 
 	edit_locate_object(edit, &from);
-	error = edit_locate_name(edit, &to, true) ?: foresee_link(&from, &to) ?: protect_link(edit, &from);
+	error = edit_locate_name(edit, &to, true) ?: foresee_link(edit, &from, &to) ?: protect_link(edit, &from);
 	if (error)
 		return error;
 

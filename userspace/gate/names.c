@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "gate/protect.h"
+#include "gate/read_only.h"
 
 struct name_arguments {
 	int dirfd;
@@ -39,7 +40,7 @@ static int foresee_removal(struct edit *edit, const struct target *target, bool 
 	struct undo_file file = target_file(target);
 
 	if (target->area == AREA_READ_ONLY)
-		return -EROFS;
+		return read_only_refuse(edit, target);
 	if (end->object < 0)
 		return end->object;
 	if (end->slash && !folder)

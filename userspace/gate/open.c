@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "gate/draft.h"
 #include "gate/protect.h"
+#include "gate/read_only.h"
 #include "gate/special.h"
 
 #define TTY_DEVICE makedev(5, 0)
@@ -73,7 +74,7 @@ static int open_existing(struct edit *edit, struct target *target, int flags)
 	if (target->area == AREA_PROC)
 		return special_open_proc(edit->call, end, flags);
 	if (target->area == AREA_READ_ONLY && !edit->call->gate->observe && !handed_over(end))
-		return S_ISREG(mode) ? -EROFS : -EACCES;
+		return S_ISREG(mode) ? read_only_refuse(edit, target) : -EACCES;
 	return file_reopen(end->object, flags);
 }
 
@@ -113,7 +114,7 @@ static int open_unnamed(struct edit *edit, struct target *target,
 	edit_locate_object(edit, target);
 	edit_unlock(edit);
 	if (target->area == AREA_READ_ONLY)
-		return -EROFS;
+		return read_only_refuse(edit, target);
 	return edit_adopt_umask(edit)
 		       ?: or_errno(openat(target->end.object, ".", arguments->flags | O_CLOEXEC,
 					  arguments->mode));
@@ -226,7 +227,7 @@ static long truncate_file(struct edit *edit, const void *unused)
 
 	edit_locate_object(edit, &target);
 	if (target.area == AREA_READ_ONLY && !handed_over(&target.end))
-		return -EROFS;
+		return read_only_refuse(edit, &target);
 	if ((__u64)length > status->stx_size && beyond_limit(call->tid, length)) {
 		kill(call->tid, SIGXFSZ);
 		return -EFBIG;

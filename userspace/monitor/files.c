@@ -23,6 +23,11 @@ bool files_permit(void *context, const struct file_request *request)
 	return judge(monitor, &deed);
 }
 
+void files_tell(void *monitor, pid_t pid, const char *message)
+{
+	judge_tell(monitor, pid, message);
+}
+
 void files_before_change(void *context, int file)
 {
 	struct monitor *monitor = context;

@@ -4,5 +4,6 @@
 #include "monitor/state.h"
 
 bool files_permit(void *monitor, const struct file_request *request);
+void files_tell(void *monitor, pid_t pid, const char *message);
 void files_before_change(void *monitor, int file);
 int files_before_naming(void *monitor, int file, const char *from, const char *to);

@@ -24,6 +24,7 @@
 
 static const struct gate_hooks hooks = {
 	.permit_file = files_permit,
+	.tell = files_tell,
 	.before_change = files_before_change,
 	.before_naming = files_before_naming,
 	.permit_exec = processes_permit_exec,
