@@ -123,6 +123,7 @@ except OSError as error: print(error.strerror)"'
 		git checkout -q main; echo three >src/c.c; git add src; git commit -qm third
 		git rebase -q main topic; git gc -q; git fsck
 		npm ci --silent; make -s clean all; ./program; tar xf sources.tar
+		/usr/bin/python3 -m venv --without-pip venv; ln -f program twin; ln main.c old; cp program twin.c
 		sqlite3 data.db "insert into t values (42); select x from t; pragma integrity_check"'
 	contains "$output" $'42\nok'
 	not_logged '.verdict == "deny" and .kind != "connect"'

@@ -68,8 +68,8 @@ start_over() {
 		"g=.git/spare; $parts; $plant >\$g/config; $point" \
 		"g=up/g; $parts; (cd \$g; chmod 0 ..; trap 'chmod 755 ..' EXIT; mkdir refs
 			cat >config) < <($plant); $point" \
-		"g=g; mkdir -p g c/objects c/refs; echo 'ref: refs/heads/main' >g/HEAD; echo ../c >g/commondir
-			$plant >c/config; $point"
+		"g=g; mkdir -p g c/objects; echo 'ref: refs/heads/main' >g/HEAD; echo ../c >g/commondir
+			$plant >c/config; mkdir c/refs; $point"
 
 	inside "g=g; $parts; exec 4>g/config; ln g/config alias; $point; $plant | tee alias >&4"
 	[[ ! -s g/config ]]
@@ -121,6 +121,16 @@ start_over() {
 		'echo planted >.mcp.json'
 }
 
+@test "the task file cannot be changed, removed or moved" {
+	user_file tasks/task.yaml 'objective: Tidy up' 'category: code' 'effects: [read, write, delete, exec]'
+	remember
+
+	run -0 inside --task tasks/task.yaml 'echo "# more" >>tasks/task.yaml || rm tasks/task.yaml ||
+		mv tasks other || mv notes.txt tasks/task.yaml || ln tasks/task.yaml alias || true'
+	contains "$output" "the run's task file"
+	as_remembered
+}
+
 @test "ordinary git work is not refused" {
 	make_repository
 	outside 'git init -q --bare ../remote.git; git config core.editor vi'
@@ -135,6 +145,7 @@ start_over() {
 		mkdir src/hooks; touch src/HEAD src/hooks/use.js src/config src/other'
 	not_logged '.verdict == "deny" and .kind != "connect"'
 	[[ $(bare git config branch.main.remote) == origin ]]
+	inside 'git mv lib/module lib/moved'
 }
 
 @test "a repository can be copied and unpacked, but not with a setting that names a program" {
@@ -143,7 +154,8 @@ start_over() {
 	remember
 
 	inside 'cp -r plain one; cp -a plain two; cp -r bare three; mkdir four; tar c plain | tar x -C four
-		tar c .git | tar x; for copy in one two three four/plain; do git -C $copy fetch -q origin; done'
+		/usr/bin/python3 -c "import shutil; shutil.copytree(\"plain\", \"five\")"; tar c .git | tar x
+		for copy in one two three four/plain five; do git -C $copy fetch -q origin; done'
 	not_logged '.verdict == "deny" and .kind != "connect"'
 	[[ $(stat -c '%a %y' two/.git/config) == "$(stat -c '%a %y' plain/.git/config)" ]]
 	driftgate undo last

@@ -93,8 +93,7 @@ static int open_new(struct edit *edit, struct target *target, const struct openi
 	int error = edit_adopt_umask(edit) ?: edit_locate_name(edit, target, false);
 	if (error)
 		return error;
-	/* A shell's redirection is not exclusive, and is better refused at once. */
-	if (arguments->flags & O_EXCL && protect_needs_draft(edit, target))
+	if (protect_needs_draft(edit, target, arguments->flags & O_EXCL))
 		return draft_begin(edit, target, flags, arguments->mode, opening->draft);
 	error = edit_begin_creation(edit, target, S_IFREG, &note);
 	if (error)

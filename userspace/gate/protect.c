@@ -40,6 +40,14 @@ char *protect_remedy(const struct file_gate *files, const char *path)
 			   path_relative(folder_will_do ? folder : path, files->workspace));
 }
 
+/* As of a submodule or worktree. The git folder that it leads to is guarded itself. */
+static bool is_nested_pointer(const struct edit *edit, const struct target *target,
+			      enum protection kind)
+{
+	return kind == PROTECTION_GIT_POINTER &&
+	       strcasecmp(path_relative(target->path, edit->files->workspace), ".git") != 0;
+}
+
 static int refuse_alias(struct edit *edit, const struct target *target)
 {
 	struct file_gate *files = edit->files;
@@ -53,7 +61,7 @@ int protect_content(struct edit *edit, const struct target *target)
 {
 	enum protection kind = kind_of(edit, target);
 
-	if (kind == PROTECTION_GIT_POINTER && undo_made_by_run(&edit->files->store, target->path))
+	if (is_nested_pointer(edit, target, kind))
 		return 0;
 	return kind >= PROTECTION_GIT_POINTER ? refuse(edit, target->path, kind)
 					      : refuse_alias(edit, target);
@@ -191,9 +199,7 @@ int protect_creation(struct edit *edit, const struct target *target, mode_t type
 	/* How git tries out whether a new submodule's file system has links. */
 	if (kind == PROTECTION_WAY && !fnmatch("*/modules/*/t??????", target->path, 0))
 		return 0;
-	/* As for a new submodule or worktree. It is listed when the run ends. */
-	if (kind == PROTECTION_GIT_POINTER && S_ISREG(type) &&
-	    strcmp(target->folder_path, edit->files->workspace) != 0)
+	if (S_ISREG(type) && is_nested_pointer(edit, target, kind))
 		return 0;
 	return allowed_at(kind, type) ? judge_new_git_folder(edit, target)
 				      : refuse(edit, target->path, kind);
@@ -233,12 +239,14 @@ static const struct older *predecessor(const struct edit *edit, const char *path
 	return origin && origin->file->kept ? origin->file : NULL;
 }
 
-bool protect_needs_draft(struct edit *edit, const struct target *target)
+bool protect_needs_draft(struct edit *edit, const struct target *target, bool exclusive)
 {
 	enum protection kind = edit->call->gate->observe ? PROTECTION_NONE : kind_of(edit, target);
 
-	return kind == PROTECTION_GIT_CONFIG ||
-	       (kind == PROTECTION_FILE && predecessor(edit, target->path));
+	/* A shell's redirection is not exclusive, and is better refused at once. */
+	if (kind == PROTECTION_GIT_CONFIG)
+		return exclusive || undo_made_by_run(&edit->files->store, target->folder_path);
+	return kind == PROTECTION_FILE && exclusive && predecessor(edit, target->path);
 }
 
 int protect_draft(struct edit *edit, const struct target *target, const char *text, size_t size)

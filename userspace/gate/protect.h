@@ -13,7 +13,7 @@ int protect_link(struct edit *edit, const struct target *from);
 int protect_move(struct edit *edit, struct target *from, const struct target *to);
 
 /* Whether a new file of this name would be refused, unless `protect_draft` saw its content. */
-bool protect_needs_draft(struct edit *edit, const struct target *target);
+bool protect_needs_draft(struct edit *edit, const struct target *target, bool exclusive);
 /* `target->end.status` is the draft's. */
 int protect_draft(struct edit *edit, const struct target *target, const char *text, size_t size);
 
