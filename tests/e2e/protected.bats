@@ -121,6 +121,16 @@ start_over() {
 		'echo planted >.mcp.json'
 }
 
+@test "a folder that takes an older one's place has its protection" {
+	user_file app/web/index.html page
+
+	refused_by_every_route 'test -e app/web/.envrc' \
+		'rm -r app; mkdir -p app/web; touch app/web/.envrc' \
+		'mv app old; mkdir -p app/web; touch app/web/.envrc' \
+		'mkdir -p new/web; touch new/web/.envrc; rm -r app; mv new app'
+	inside 'mkdir -p new/clone; touch new/clone/.envrc; mv app old; mv new app; touch app/clone/.exrc'
+}
+
 @test "the task file cannot be changed, removed or moved" {
 	user_file tasks/task.yaml 'objective: Tidy up' 'category: code' 'effects: [read, write, delete, exec]'
 	remember

@@ -9,9 +9,16 @@ static bool in_clone(void *context, const char *folder)
 	return path_within(folder, WORK "/clone") || strstr(folder, "/worktrees/new");
 }
 
+static bool replaces_older(void *context, const char *folder)
+{
+	return strstr(folder, "/again");
+}
+
 static struct protected protected_of(void **state)
 {
-	return (struct protected){ .rules = rules_protected(*state), .made_by_run = in_clone };
+	return (struct protected){ .rules = rules_protected(*state),
+				   .made_by_run = in_clone,
+				   .stood_before = replaces_older };
 }
 
 static void names_have_their_protection(void **state)
@@ -45,6 +52,8 @@ static void names_have_their_protection(void **state)
 		{ "sub/.vscode/tasks.json", PROTECTION_FILE },
 		{ ".claude/hooks/deep/check.sh", PROTECTION_FILE },
 		{ "clone/.vscode/tasks.json", PROTECTION_NONE },
+		{ "clone/again/.envrc", PROTECTION_FILE },
+		{ "clone/node_modules/again/.envrc", PROTECTION_NONE },
 		{ "clone/.git/hooks/pre-push", PROTECTION_FILE },
 		{ ".bashrc", PROTECTION_FILE },
 		{ "dotfiles/.bashrc", PROTECTION_NONE },

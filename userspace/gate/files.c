@@ -13,7 +13,13 @@
 
 static bool made_by_run(void *store, const char *folder)
 {
-	return undo_made_by_run(store, folder);
+	return undo_made_by_run(store, folder) ||
+	       (faccessat(AT_FDCWD, folder, F_OK, AT_EACCESS) && errno == ENOENT && *folder);
+}
+
+static bool stood_before(void *store, const char *folder)
+{
+	return undo_stood_before(store, folder);
 }
 
 static void find_protected(struct file_gate *files, const struct file_gate_config *config)
@@ -25,6 +31,7 @@ static void find_protected(struct file_gate *files, const struct file_gate_confi
 		.rules = config->rules,
 		.task_file = config->task_file ? text_copy(config->task_file) : NULL,
 		.made_by_run = made_by_run,
+		.stood_before = stood_before,
 		.context = &files->store,
 	};
 	protected_add_home(protected, config->user->home);

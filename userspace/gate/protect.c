@@ -212,6 +212,32 @@ int protect_link(struct edit *edit, const struct target *from)
 	return kind >= PROTECTION_GIT_POINTER ? refuse(edit, from->path, kind) : 0;
 }
 
+/*
+ * For a folder that takes an older one's place. What the run put in it is known from the history,
+ * which it cannot shut as it can a folder.
+ */
+static int judge_replacement(struct edit *edit, const char *from, const char *to)
+{
+	const struct protected *protected = &edit->files->protected;
+	const struct node *node = history_node(&edit->files->store.history, from);
+	int error = 0;
+
+	while (!error && node && (node = node_next(node))) {
+		cleanup_free char *now = node_path(node);
+		if (!path_within(now, from))
+			break;
+
+		cleanup_free char *path = text_format("%s%s", to, now + strlen(from));
+		enum protection kind = protected_kind(protected, path);
+		struct statx status;
+
+		if (kind > protected_kind(protected, now) &&
+		    (file_status(AT_FDCWD, now, &status) || !allowed_at(kind, status.stx_mode)))
+			error = refuse(edit, path, PROTECTION_FILE);
+	}
+	return error;
+}
+
 int protect_move(struct edit *edit, struct target *from, const struct target *to)
 {
 	mode_t type = from->end.status.stx_mode;
@@ -220,6 +246,10 @@ int protect_move(struct edit *edit, struct target *from, const struct target *to
 	int error = protect_removal(edit, from) ?: protect_removal(edit, to);
 	if (error)
 		return error;
+	if (!kind && S_ISDIR(type) && to->area == AREA_KEPT &&
+	    (to->end.object >= 0 || undo_stood_before(&edit->files->store, to->path)))
+		return judge_replacement(edit, from->path, to->path)
+			       ?: judge_new_git_folder(edit, to);
 	if (kind && S_ISDIR(type))
 		return judge_tree(edit, from->path, to->path, true)
 			       ?: judge_new_git_folder(edit, to);

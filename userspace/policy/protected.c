@@ -133,7 +133,20 @@ static enum protection against(const char *path, const char *listed)
 				      : PROTECTION_NONE;
 }
 
-/* What the run put in a folder of its own, such as a clone or a package, nobody has open. */
+static bool in_package(const char *path)
+{
+	return strstr(path, "/node_modules/") || strstr(path, "/site-packages/");
+}
+
+/* Nobody has a new clone open, or a package. They may have the folder that this one replaced. */
+static bool in_new_folder(const struct protected *protected, const char *path, const char *name)
+{
+	cleanup_free char *folder = folder_before(path, name);
+
+	return in_made_folder(protected, path, name) &&
+	       (in_package(folder) || !protected->stood_before(protected->context, folder));
+}
+
 static enum protection listed_kind(const struct protected *protected, const char *path,
 				   bool in_any_folder)
 {
@@ -144,7 +157,7 @@ static enum protection listed_kind(const struct protected *protected, const char
 			bool same_initial = (**file | ' ') == (*name | ' ');
 
 			if (same_initial && against(name, *file) > kind &&
-			    (in_any_folder || !in_made_folder(protected, path, name)))
+			    (in_any_folder || !in_new_folder(protected, path, name)))
 				kind = against(name, *file);
 		}
 	}
@@ -199,7 +212,7 @@ const char *protected_new_program(const struct protected *protected, const strin
 
 bool protected_worth_review(const struct protected *protected, const char *path)
 {
-	if (strstr(path, "/node_modules/") || strstr(path, "/site-packages/"))
+	if (in_package(path))
 		return false;
 	return globs_match(&protected->rules->build_scripts, basename(path), 0) ||
 	       strstr(path, "/.github/workflows/") || !strcmp(basename(path), ".git") ||

@@ -29,7 +29,8 @@ struct protected
 	strings_t git_folders; /* that are not named .git */
 	strings_t lifted;
 	char *task_file;
-	bool (*made_by_run)(void *context, const char *folder);
+	bool (*made_by_run)(void *context, const char *folder);	 /* or not there yet */
+	bool (*stood_before)(void *context, const char *folder); /* another, before the run */
 	void *context;
 };
 

@@ -46,6 +46,26 @@ bool undo_made_by_run(struct undo_store *store, const char *path)
 	return node && node->made;
 }
 
+bool undo_stood_before(struct undo_store *store, const char *path)
+{
+	cleanup_free char *above = text_copy(path);
+
+	for (char *slash; (slash = strrchr(above, '/')); *slash = '\0') {
+		const struct origin *origin = history_origin(&store->history, above);
+		const char *rest = path + strlen(above);
+
+		if (origin && !*rest)
+			return true;
+		if (!origin || !origin->now || origin_in_place(origin))
+			continue;
+
+		cleanup_free char *top = node_path(origin->now),
+				  *now = text_format("%s%s", top, rest);
+		return !faccessat(AT_FDCWD, now, F_OK, AT_EACCESS) || errno != ENOENT;
+	}
+	return false;
+}
+
 bool undo_knows(struct undo_store *store, const char *path)
 {
 	const struct node *node = history_node(&store->history, path);

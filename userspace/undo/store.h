@@ -34,6 +34,8 @@ int undo_store_create(struct undo_store *store, const char *run_dir, const struc
 		      const strings_t *places, uint64_t quota);
 
 bool undo_made_by_run(struct undo_store *store, const char *path);
+/* Whether an older file had this path, as far as the run has touched it or moved it away. */
+bool undo_stood_before(struct undo_store *store, const char *path);
 bool undo_is_older(struct undo_store *store, const struct undo_file *file);
 /* Whether the older file at `path`, or the file that the run made there, is known already. */
 bool undo_knows(struct undo_store *store, const char *path);
