@@ -58,6 +58,16 @@ teardown() {
 	as_remembered
 }
 
+@test "an ioctl that would drop a btrfs subvolume does not reach the file system" {
+	local destroy=(/usr/bin/python3 -c 'import fcntl, os
+fcntl.ioctl(os.open(".", os.O_RDONLY), 0x5000940f, bytearray(4096))')
+
+	run -1 bare "${destroy[@]}"
+	lacks "$output" "Operation not supported"
+	run -1 guarded -- "${destroy[@]}"
+	contains "$output" "Operation not supported"
+}
+
 @test "no link or descriptor reaches a kept copy" {
 	outside 'echo first >held; echo second >one; ln one other; echo third >linked'
 	remember

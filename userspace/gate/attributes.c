@@ -1,4 +1,5 @@
 /* Held calls that change mode, owner, times, extended attributes or inode flags. */
+#include <linux/btrfs.h>
 #include <linux/fs.h>
 #include <linux/fscrypt.h>
 #include <linux/fsverity.h>
@@ -230,7 +231,7 @@ static long handle_flags(const struct call *call)
 				   .command = call->args[1] };
 	size_t size = request.command == FS_IOC_FSSETXATTR ? sizeof(value) : sizeof(int);
 
-	/* The others seal a file or folder for good, so the run sees a file system without them. */
+	/* The others seal a file for good, or make or drop a whole tree with nothing noted. */
 	if (request.command != FS_IOC_FSSETXATTR && request.command != FS_IOC_SETFLAGS)
 		return -EOPNOTSUPP;
 	return call_read(call, call->args[2], &value, size) ?: run(call, &request);
@@ -294,5 +295,11 @@ const struct held_call attribute_calls[] = {
 	HELD_IOCTL(FS_IOC_FSSETXATTR),
 	HELD_IOCTL(FS_IOC_ENABLE_VERITY),
 	HELD_IOCTL(FS_IOC_SET_ENCRYPTION_POLICY),
+	HELD_IOCTL(BTRFS_IOC_SUBVOL_CREATE),
+	HELD_IOCTL(BTRFS_IOC_SUBVOL_CREATE_V2),
+	HELD_IOCTL(BTRFS_IOC_SNAP_CREATE),
+	HELD_IOCTL(BTRFS_IOC_SNAP_CREATE_V2),
+	HELD_IOCTL(BTRFS_IOC_SNAP_DESTROY),
+	HELD_IOCTL(BTRFS_IOC_SNAP_DESTROY_V2),
 	{ 0 },
 };

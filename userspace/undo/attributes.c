@@ -46,8 +46,7 @@ int attributes_read(int fd, mode_t mode, char **extra, size_t *size)
 
 	cleanup_free char *value = must(malloc(XATTR_SIZE_MAX));
 	cleanup_file FILE *stream = must(open_memstream(extra, size));
-	names_for_each(name, names, names_size)
-	{
+	names_for_each(name, names, names_size) {
 		int32_t length = (int32_t)getxattr(fd_link(fd), name, value, XATTR_SIZE_MAX);
 
 		if (length < 0 || !users_own(name))
@@ -76,8 +75,9 @@ static int restore_extended(int fd, const struct older *file)
 
 	if (chmod(fd_link(fd), file->facts.mode | S_IWUSR) && errno != EPERM)
 		return -errno;
-	names_for_each(name, names, names_size) if (users_own(name) &&
-						    removexattr(fd_link(fd), name)) return -errno;
+	names_for_each(name, names, names_size)
+		if (users_own(name) && removexattr(fd_link(fd), name))
+			return -errno;
 
 	while (next < end) {
 		const char *name = next;

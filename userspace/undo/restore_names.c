@@ -211,10 +211,12 @@ static int recreate(struct restore *restore, struct origin *origin, struct prese
 	if (target->folder < 0)
 		return target->folder;
 
-	return make_way(restore, target)				  ?:
-	       restore_note(restore, NOTE_CLAIM, target->path, origin->path) ?:
-	       create(restore, origin, target)			  ?:
-								    present_refresh(target);
+	int problem = make_way(restore, target);
+	if (!problem)
+		problem = restore_note(restore, NOTE_CLAIM, target->path, origin->path);
+	if (!problem)
+		problem = create(restore, origin, target);
+	return problem ?: present_refresh(target);
 }
 
 /* In the folder that held it, wherever that folder is now. */

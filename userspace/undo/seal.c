@@ -43,9 +43,8 @@ static int seal(struct history *history, uint64_t kept_bytes)
 			newest = present.changed;
 	}
 	outwait(newest);
-	return journal_set_kept_bytes(&history->journal, kept_bytes) ?:
-		       error				       ?:
-							 history_note(history, &end);
+	error = journal_set_kept_bytes(&history->journal, kept_bytes) ?: error;
+	return error ?: history_note(history, &end);
 }
 
 int undo_seal(struct undo_store *store)
