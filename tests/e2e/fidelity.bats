@@ -53,7 +53,7 @@ load files
 		>>"$USER_HOME/out.log"
 	[[ $(<"$USER_HOME/out.log") == $'one\ntwo\nthree' ]]
 
-	run -0 inside 'echo piped | tee >(cat >seen) >/dev/null; wait $!; cat seen
+	run -0 inside 'tee >(cat >seen) <<<piped >/dev/null; wait $!; cat seen
 		printf renamed >/proc/self/comm; cat /proc/$$/comm; touch /dev/null 2>&- || true'
 	contains "$output" $'piped\nrenamed'
 }
