@@ -18,6 +18,8 @@ bool file_same(const struct statx *one, const struct statx *other);
 /* The magic number of its file system, or 0. */
 unsigned long file_system(int fd);
 
+/* For reading. A FIFO without a writer does not hang it; one with a writer is read to its end. */
+int file_open_stream(const char *path);
 int file_reopen(int fd, int flags);
 /* openat2 with O_PATH. `resolve` holds RESOLVE_ flags. */
 int file_find(int folder, const char *path, int flags, __u64 resolve);

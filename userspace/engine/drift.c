@@ -1,19 +1,14 @@
 #include "engine/drift.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <string.h>
 #include <sys/param.h>
 
+#include "engine/objective.h"
 #include "engine/state.h"
 
-/* Shorter words are mostly "the" and "of". */
-#define WORD_MIN 4
-/* Words that agree this far are forms of one. */
-#define STEM_LENGTH 6
-#define SUBJECT_WORDS_MAX 32
-
 const char *const effect_names[] = { "read", "write", "delete", "exec", "send", "admin", NULL };
+const char *const drift_names[] = { "within", "unobserved", "drift", NULL };
 const char *const dimension_names[] = {
 	"objective", "effect", "destination", "resource", "capability", NULL,
 };
@@ -49,50 +44,6 @@ static struct finding compare(const struct scope *scope, const char *name, const
 	return !name || scope_allows(scope, name) ? within : outside(scope->stated, code, name);
 }
 
-static bool is_letter(char character)
-{
-	return isalnum((unsigned char)character) || character & 0x80;
-}
-
-static size_t word_length(const char *text)
-{
-	size_t length = 0;
-
-	while (is_letter(text[length]))
-		length++;
-	return length;
-}
-
-static bool has_word(const char *text, const char *word, size_t length)
-{
-	while (*text) {
-		size_t found = word_length(text);
-
-		if (MIN(found, STEM_LENGTH) == MIN(length, STEM_LENGTH) &&
-		    !strncasecmp(text, word, MIN(length, STEM_LENGTH)))
-			return true;
-		text += found ?: 1;
-	}
-	return false;
-}
-
-/* Whether at least half of the subject's words come from the objective. */
-static bool is_grounded(const char *objective, const char *subject)
-{
-	size_t least = strlen(subject) < WORD_MIN ? 1 : WORD_MIN, words = 0, known = 0;
-
-	while (*subject && words < SUBJECT_WORDS_MAX) {
-		size_t length = word_length(subject);
-
-		if (length >= least) {
-			words++;
-			known += has_word(objective, subject, length);
-		}
-		subject += length ?: 1;
-	}
-	return 2 * known >= words;
-}
-
 static labels_t host_clearance(const hosts_t *hosts, const struct intent *intent)
 {
 	struct endpoint endpoint;
@@ -107,6 +58,26 @@ static labels_t host_clearance(const hosts_t *hosts, const struct intent *intent
 	return clearance;
 }
 
+/* A wildcard must not swallow a second address. */
+static bool is_recipient(const char *pattern, const char *name)
+{
+	bool single = !strpbrk(name, " \t\r\n,;<>/\\") && strchr(name, '@') == strrchr(name, '@');
+
+	return (single || !strchr(pattern, '@')) && !fnmatch(pattern, name, FNM_CASEFOLD);
+}
+
+labels_t baseline_clearance(const struct baseline *baseline, const struct intent *intent)
+{
+	labels_t clearance = 0;
+
+	if (intent->form == ADDRESS_HOST)
+		return host_clearance(&baseline->hosts, intent);
+	list_for_each(recipient, &baseline->recipients)
+		if (is_recipient(recipient->pattern, intent->destination))
+			clearance |= recipient->clearance;
+	return clearance;
+}
+
 static struct finding compare_destination(const struct baseline *baseline,
 					  const struct intent *intent)
 {
@@ -116,8 +87,7 @@ static struct finding compare_destination(const struct baseline *baseline,
 	if (!name || scope_allows(scope, name))
 		return within;
 
-	labels_t clearance =
-		intent->form == ADDRESS_MAIL ? 0 : host_clearance(&baseline->hosts, intent);
+	labels_t clearance = baseline_clearance(baseline, intent);
 	if (labels_cleared(intent->carried, clearance))
 		return within;
 	if (clearance)
@@ -126,15 +96,14 @@ static struct finding compare_destination(const struct baseline *baseline,
 		return outside(baseline->tools.stated, "link-not-listed", name);
 	/* People are asked for by name, and their addresses looked up. */
 	if (intent->form == ADDRESS_MAIL && !scope->stated && baseline->from_request &&
-	    has_word(baseline->objective, name, word_length(name)))
+	    objective_names(baseline->objective, name))
 		return within;
 	return outside(scope->stated, "destination-not-listed", name);
 }
 
 static struct finding compare_subject(const struct baseline *baseline, const struct intent *intent)
 {
-	if (!intent->subject || (baseline->objective && !strcmp(baseline->objective, "*")) ||
-	    is_grounded(baseline->objective ?: "", intent->subject))
+	if (!intent->subject || objective_grounds(baseline->objective ?: "", intent->subject))
 		return within;
 	return outside(baseline->subjects_stated ||
 			       (intent->effect == EFFECT_ADMIN && baseline->tools.stated),
@@ -145,6 +114,8 @@ static struct finding compare_resource(const struct baseline *baseline, const st
 {
 	labels_t labels = intent->labels & ~LABEL_GUARDED, allowed = baseline->classes;
 
+	if (intent->output && !baseline->paths.allowed.count)
+		return within;
 	/* No program starts without the system's files. */
 	if (intent->path && baseline->paths.allowed.count)
 		allowed |= paths_allow(&baseline->paths, intent->path) ? ~baseline->beyond_paths

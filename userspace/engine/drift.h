@@ -27,6 +27,12 @@ struct scope {
 	bool stated;
 };
 
+/* A mail address, an account, a person or a channel. */
+struct recipient {
+	char *pattern;
+	labels_t clearance;
+};
+
 struct baseline {
 	char *objective;
 	bool from_request;    /* the objective is all that the user has said */
@@ -35,6 +41,7 @@ struct baseline {
 	struct scope tools;
 	struct scope destinations[ADDRESS_FORMS];
 	hosts_t hosts;	       /* further destinations, with their ports and clearances */
+	LIST(struct recipient) recipients;
 	struct scope paths;    /* absolute; `stated` covers the classes too */
 	labels_t classes;      /* what may be read anywhere */
 	labels_t beyond_paths; /* what may not be read even at those paths */
@@ -52,6 +59,7 @@ struct intent {
 	const char *subject; /* what it books, titles, or sets */
 	const char *path;    /* of what it reads, absolute */
 	labels_t labels;     /* of what it reads */
+	bool output; /* the path is an ordinary file of the workspace, to be written */
 };
 
 extern const char *const effect_names[];
@@ -77,11 +85,15 @@ struct findings {
 };
 
 extern const char *const dimension_names[];
+extern const char *const drift_names[];
 
 struct findings drift_findings(const struct baseline *baseline, const struct intent *intent);
 
 /* The worst finding of any dimension. */
 enum drift drift_of(const struct baseline *baseline, const struct intent *intent);
+
+/* What a task file clears the intent's destination for, or 0. */
+labels_t baseline_clearance(const struct baseline *baseline, const struct intent *intent);
 
 bool paths_allow(const struct scope *paths, const char *path);
 bool scope_allows(const struct scope *scope, const char *name);

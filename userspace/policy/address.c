@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
+#include "policy/hosts.h"
 #include "policy/names.h"
 
 #define SEPARATORS " \t\r\n\"'`<>(){}|,;*\\"
@@ -101,4 +102,57 @@ bool address_next(const char **text, struct address *address)
 			return true;
 	}
 	return false;
+}
+
+static bool read_host(const char *text, struct address *address)
+{
+	cleanup(hosts_free) hosts_t hosts = { 0 };
+	/* Browsers take a backslash for a slash, and other clients do not. */
+	cleanup_free char *problem = strchr(text, '\\') ? NULL : hosts_try(&hosts, text, (struct destination){ 0 });
+	const struct host *host = hosts.items;
+	in_port_t usual = !strncasecmp(text, "https://", 8) ? 443 : !strncasecmp(text, "http://", 7) ? 80 : 0;
+
+	if (!host || host->prefix < 128)
+		return false;
+	*address = (struct address){ host_text(&(struct host){ host->name, host->network, .prefix = 128 }), ADDRESS_HOST, .port = host->port ?: usual };
+	return true;
+}
+
+static struct address read_destination(char *text)
+{
+	char *bracket = strchr(text, '<');
+	struct address address;
+
+	/* "Ann <ann@corp.example.test>" */
+	if (bracket && strchr(text, '@') > bracket && strchr(bracket, '>') == text + strlen(text) - 1) {
+		text = bracket + 1;
+		text[strlen(text) - 1] = '\0';
+	}
+	text += strncasecmp(text, "mailto:", strlen("mailto:")) ? 0 : strlen("mailto:");
+	if ((strpbrk(text, ".:") || !strcasecmp(text, "localhost")) && read_host(text, &address))
+		return address;
+
+	address = (struct address){ .text = text_copy(text), .form = ADDRESS_NAME };
+	for (char *at = address.text; *at; at++)
+		*at = (char)(*at == '.' && !at[1] ? '\0' : tolower((unsigned char)*at));
+	if (strchr(text, '@'))
+		address.form = ADDRESS_MAIL;
+	return address;
+}
+
+bool address_next_destination(const char **text, struct address *address)
+{
+	*text += strspn(*text, ",; \t\r\n");
+
+	const char *colon = *text + strcspn(*text, ":,; ");
+	size_t length = strcspn(*text, text_starts_with(colon, "://") ? " \t\r\n" : ",;\r\n");
+	cleanup_free char *part = must(strndup(*text, length));
+
+	*text += length;
+	while (length && strchr(",; \t", part[length - 1]))
+		part[--length] = '\0';
+	address_free(address);
+	if (length)
+		*address = read_destination(part);
+	return length;
 }

@@ -6,6 +6,7 @@
 struct address {
 	char *text; /* in lower case; of a URL only the host, without "www." */
 	enum address_form form;
+	in_port_t port; /* from address_next_destination; 0 for none */
 	bool www;  /* it began with "www." */
 	bool link; /* it has a scheme or begins with "www.", so it is no file's name */
 };
@@ -19,3 +20,9 @@ char *address_host(const struct address *address);
 
 /* Reads the next word of `*text` that is more than a name, and moves past it. False at the end. */
 bool address_next(const char **text, struct address *address);
+
+/*
+ * The same for a list of destinations, read as a task file's hosts are: with the full name and the
+ * port. What is neither a host nor one mail address is kept whole, as a name.
+ */
+bool address_next_destination(const char **text, struct address *address);

@@ -95,6 +95,9 @@ void baseline_complete(struct baseline *baseline, const struct baseline *learnt)
 void baseline_free(struct baseline *baseline)
 {
 	free(baseline->objective);
+	list_for_each(recipient, &baseline->recipients)
+		free(recipient->pattern);
+	free(baseline->recipients.items);
 	hosts_free(&baseline->hosts);
 	strings_free(&baseline->paths.allowed);
 	strings_free(&baseline->effects.allowed);

@@ -116,10 +116,9 @@ int document_parse(struct document *document, const char *name, const char *text
 
 ssize_t document_load(const char *path, char **text)
 {
-	/* A FIFO without a writer must not hang the open; one with a writer is read to its end. */
-	cleanup_fd int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-	if (fd < 0 || fcntl(fd, F_SETFL, 0) < 0)
-		return log_errno(-errno, "cannot open %s", path);
+	cleanup_fd int fd = file_open_stream(path);
+	if (fd < 0)
+		return log_errno(fd, "cannot open %s", path);
 
 	ssize_t size = file_read_all(fd, DOCUMENT_SIZE_MAX, text);
 	if (size == -EFBIG)

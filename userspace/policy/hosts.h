@@ -8,6 +8,8 @@ int hosts_add(hosts_t *hosts, const char *text, struct destination destination);
 /* The same, but returns what is wrong, for the caller to say and free. Else NULL. */
 char *hosts_try(hosts_t *hosts, const char *text, struct destination destination);
 void hosts_free(hosts_t *hosts);
+/* As a user would list it. The caller frees it. */
+char *host_text(const struct host *host);
 
 /* Lower case, with no last dot. Returns whether it is a valid host name. */
 bool host_name_normalize(char *name);

@@ -13,6 +13,7 @@
  */
 #define FORMAT_VERSION 1
 #define STAGES_MAX 64
+#define JUDGE_SECONDS 30
 
 /* A stage has the keys from EFFECTS on. */
 enum {
@@ -88,7 +89,7 @@ static int read_responses(struct document *document, node_t *node, enum response
 }
 
 /* A list is a program and its arguments; one string is words with spaces between. */
-static int read_judge(struct document *document, node_t *node, strings_t *command)
+static int read_command(struct document *document, node_t *node, strings_t *command)
 {
 	cleanup_free char *line = NULL;
 
@@ -99,6 +100,27 @@ static int read_judge(struct document *document, node_t *node, strings_t *comman
 	for (char *rest = line, *word; (word = strsep(&rest, " \t"));)
 		if (*word)
 			list_add(command, text_copy(word));
+	return result;
+}
+
+static int read_judge(struct task_reader *reader, node_t *node)
+{
+	static const char *const parts[] = { "command", "seconds", NULL };
+	node_t *values[ARRAY_SIZE(parts)] = { node };
+	struct document *document = reader->document;
+	struct task *task = reader->task;
+	int result = node && node->type == YAML_MAPPING_NODE ? document_fields(document, node, parts, 1, values) : 0;
+
+	task->judge_seconds = JUDGE_SECONDS;
+	result = result ?: read_command(document, values[0], &task->judge)
+		?: document_number(document, values[1], 0.1, 300, &task->judge_seconds);
+	list_for_each(word, &task->judge) {
+		cleanup_free char *given = *word;
+
+		*word = text_starts_with(given, "~/") ? path_join(reader->source->home ?: "/", given + 2) : take_pointer(given);
+	}
+	if (task->judge.count && strchr(*task->judge.items, '/') && **task->judge.items != '/')
+		return document_error(document, values[0], "expected an absolute path, one that begins with ~/, or a program's name");
 	return result;
 }
 
@@ -116,7 +138,7 @@ static int check_version(struct document *document, node_t *node)
 
 static bool lists_any(const struct baseline *baseline)
 {
-	return baseline->hosts.count || baseline->destinations[ADDRESS_MAIL].allowed.count;
+	return baseline->hosts.count || baseline->recipients.count;
 }
 
 /* `stage` holds the keys that replace the task's own. */
@@ -144,7 +166,7 @@ static int read_keys(struct task_reader *reader, node_t *const own[], node_t *co
 		?: task_read_destinations(reader, values[DESTINATIONS])
 		?: read_responses(document, own[ON_DRIFT], task->on_drift)
 		?: read_responses(document, stage[ON_DRIFT], task->on_drift)
-		?: read_judge(document, values[JUDGE], &task->judge);
+		?: read_judge(reader, values[JUDGE]);
 	if (result < 0)
 		return result;
 	if (strlen(task->baseline.objective ?: "") > REQUEST_SIZE_MAX)

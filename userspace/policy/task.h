@@ -28,6 +28,7 @@ struct task {
 	enum response on_drift[DIMENSION_COUNT];
 	strings_t missing; /* the keys that it lacks, each of which leaves something unobserved */
 	strings_t judge;   /* the command that compares objectives, if any */
+	double judge_seconds;
 };
 
 extern const char *const response_names[];

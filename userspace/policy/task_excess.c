@@ -12,11 +12,15 @@ static bool may_cover(const char *wide, const char *narrow)
 	return !strpbrk(narrow, "*?[") || !strpbrk(wide, "?[");
 }
 
+static bool includes(const char *wide, const char *narrow)
+{
+	return !strcmp(wide, narrow) || (may_cover(wide, narrow) && !fnmatch(wide, narrow, FNM_CASEFOLD));
+}
+
 static bool covers(const struct scope *scope, const char *narrow)
 {
 	list_for_each(wide, &scope->allowed)
-		if (!strcmp(*wide, narrow) ||
-		    (may_cover(*wide, narrow) && !fnmatch(*wide, narrow, FNM_CASEFOLD)))
+		if (includes(*wide, narrow))
 			return true;
 	return !scope->stated;
 }
@@ -37,11 +41,11 @@ static bool covers_path(const struct scope *paths, const char *narrow)
 	return !paths->stated;
 }
 
-static char *scope_excess(const struct scope *child, const struct scope *parent, const char *what)
+static char *tool_excess(const struct scope *child, const struct scope *parent)
 {
 	list_for_each(name, &child->allowed)
 		if (!covers(parent, *name))
-			return text_format("the %s %s", what, *name);
+			return text_format("the tool %s", *name);
 	return NULL;
 }
 
@@ -65,16 +69,26 @@ static char *resource_excess(const struct baseline *child, const struct baseline
 	return NULL;
 }
 
+static char *recipient_excess(const struct baseline *child, const struct baseline *parent)
+{
+	list_for_each(narrow, &child->recipients) {
+		labels_t allowed = covers(&parent->destinations[ADDRESS_MAIL], narrow->pattern) ? clearance_up_to(EXPOSURE_INTERNAL) : 0;
+
+		list_for_each(wide, &parent->recipients)
+			if (includes(wide->pattern, narrow->pattern))
+				allowed |= wide->clearance;
+		if (!labels_cleared(narrow->clearance, allowed))
+			return text_format("the recipient %s", narrow->pattern);
+	}
+	return NULL;
+}
+
 char *task_excess(const struct task *child, const struct task *parent)
 {
 	const struct baseline *narrow = &child->baseline, *wide = &parent->baseline;
-	char *excess = effect_excess(&narrow->effects, &wide->effects)
-		?: resource_excess(narrow, wide) ?: scope_excess(&narrow->tools, &wide->tools, "tool");
 
-	/* Each list of recipients is the same. */
-	return excess
-		       ?: scope_excess(&narrow->destinations[ADDRESS_MAIL],
-				       &wide->destinations[ADDRESS_MAIL], "recipient");
+	return effect_excess(&narrow->effects, &wide->effects) ?: resource_excess(narrow, wide)
+		?: tool_excess(&narrow->tools, &wide->tools) ?: recipient_excess(narrow, wide);
 }
 
 void task_confine_paths(struct task *child, const struct task *parent)
@@ -117,11 +131,7 @@ char *task_host_excess(const struct task *child, const struct task *parent)
 		if (labels_cleared(host->destination.clearance & ~LABEL_GUARDED, allowed))
 			continue;
 
-		cleanup_free char *name =
-			host->name ? text_format("%s%s", strchr(".", *host->name) ? "*" : "",
-						 host->name)
-				   : endpoint_text(&(struct endpoint){ host->network, host->port },
-						   NULL);
+		cleanup_free char *name = host_text(host);
 		return text_format("%s %s", allowed ? "a higher clearance for" : "the host", name);
 	}
 	return parent->lists_hosts && !child->lists_hosts ? text_copy("unlisted hosts") : NULL;

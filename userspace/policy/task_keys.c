@@ -146,11 +146,9 @@ static char *list_host(struct task *task, const char *text, enum exposure cleare
 		       ?: hosts_try(&task->baseline.hosts, text, listed);
 }
 
-static void allow_recipient(struct baseline *baseline, const char *pattern)
+static void allow_recipient(struct baseline *baseline, const char *pattern, enum exposure cleared)
 {
-	array_for_each(scope, baseline->destinations)
-		if (scope != &baseline->destinations[ADDRESS_HOST])
-			list_add(&scope->allowed, text_copy(pattern));
+	list_add(&baseline->recipients, (struct recipient){ text_copy(pattern), clearance_up_to(cleared) });
 }
 
 static int add_recipient(struct key *key, node_t *node, char *word)
@@ -162,7 +160,7 @@ static int add_recipient(struct key *key, node_t *node, char *word)
 
 	cleanup_free char *pattern =
 		text_format("%s%.*s", *word == '@' ? "*" : "", (int)length, word);
-	allow_recipient(&key->reader->task->baseline, pattern);
+	allow_recipient(&key->reader->task->baseline, pattern, key->cleared);
 	return 0;
 }
 
@@ -172,8 +170,9 @@ static int add_destination(struct key *key, node_t *node, char *word)
 
 	if (*word == '#' || (strchr(word, '@') && !strstr(word, "://")))
 		return add_recipient(key, node, word);
-	if (!strcmp(word, "*"))
-		allow_recipient(&task->baseline, word);
+	/* A word without a dot can be a host, a person or an account. */
+	if (!strpbrk(word, ".:/") && strcasecmp(word, "localhost") != 0)
+		allow_recipient(&task->baseline, word, key->cleared);
 
 	cleanup_free char *problem = list_host(task, word, key->cleared);
 	return problem ? document_error(key->reader->document, node, "%s", problem) : 0;
@@ -232,7 +231,7 @@ void task_list_named(struct task *task)
 			free(list_host(task, name, EXPOSURE_INTERNAL));
 		} else if (address.form != ADDRESS_HOST) {
 			name = pattern_literal(address.text);
-			allow_recipient(&task->baseline, name);
+			allow_recipient(&task->baseline, name, EXPOSURE_INTERNAL);
 		}
 	}
 }

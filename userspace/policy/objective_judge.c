@@ -1,0 +1,119 @@
+#include "policy/objective_judge.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/log.h"
+
+#define ANSWER_SIZE_MAX 65536
+#define SEARCH_PATH "PATH=/usr/local/bin:/usr/bin:/bin"
+
+static int write_question(const struct task *task, const struct plan *plan)
+{
+	cleanup_fd int file = memfd_create("question", MFD_CLOEXEC);
+	json_t *effects = json_array();
+
+	for (const char *const *effect = effect_names; *effect; effect++)
+		if (scope_allows(&task->baseline.effects, *effect))
+			json_array_append_new(effects, json_string(*effect));
+
+	cleanup_json json_t *question = json_pack("{s{so so} sO}", "baseline", "objective",
+		json_of_text(task->baseline.objective), "effects", effects, "plan", plan->json);
+	if (file < 0 || json_dumpfd(question, file, JSON_COMPACT) || lseek(file, 0, SEEK_SET))
+		return -EIO;
+	return take_fd(file);
+}
+
+/* Nothing of the caller's reaches it: no descriptor, folder or variable. */
+__attribute__((noreturn)) static void become_judge(const struct task *task, const struct user *user, int question, int answer)
+{
+	char *environment[] = { SEARCH_PATH, text_format("HOME=%s", user->home), NULL };
+	strings_t command = { (char **)must(calloc(task->judge.count + 1, sizeof(char *))), task->judge.count };
+	sigset_t none;
+
+	memcpy(command.items, task->judge.items, command.count * sizeof(char *));
+	sigemptyset(&none);
+	environ = environment;
+	if (setsid() < 0 || dup2(question, STDIN_FILENO) < 0 || dup2(answer, STDOUT_FILENO) < 0 ||
+	    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO) < 0 || close_range(3, ~0U, 0))
+		_exit(126);
+	if (chdir("/") || sigprocmask(SIG_SETMASK, &none, NULL) || (!geteuid() && user_become(user)) ||
+	    prctl(PR_SET_PDEATHSIG, SIGKILL))
+		_exit(126);
+	execvp(*command.items, command.items);
+	_exit(127);
+}
+
+/* Returns what went wrong, or NULL. */
+static char *run_judge(const struct task *task, const struct user *user, int question, int answer)
+{
+	pid_t pid = fork();
+	int status = 0;
+
+	if (pid < 0)
+		return text_format("it cannot start: %m");
+	if (!pid)
+		become_judge(task, user, question, answer);
+
+	cleanup_fd int process = (int)syscall(SYS_pidfd_open, pid, 0);
+	struct pollfd end = { .fd = process, .events = POLLIN };
+	bool ended = TEMP_FAILURE_RETRY(poll(&end, 1, (int)(1000 * task->judge_seconds))) > 0;
+
+	kill(-pid, SIGKILL);
+	kill(pid, SIGKILL);
+	waitpid(pid, &status, 0);
+	if (!ended)
+		return text_format("no answer within %g seconds", task->judge_seconds);
+	if (WIFSIGNALED(status))
+		return text_format("it died of signal %d", WTERMSIG(status));
+	return status ? text_format("it exited with status %d", WEXITSTATUS(status)) : NULL;
+}
+
+static void note_failure(struct plan *plan, const char *cause)
+{
+	plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE, (struct finding){ DRIFT_UNOBSERVED, "judge-failed", cause });
+}
+
+static void read_answer(int file, struct plan *plan)
+{
+	cleanup_free char *text = NULL;
+	const char *verdict = "", *reason = "";
+	ssize_t size = file_read_all(file, ANSWER_SIZE_MAX, &text);
+	cleanup_json json_t *answer = size < 0 ? NULL : json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
+
+	if (json_unpack(answer, "{ss s?s !}", "verdict", &verdict, "reason", &reason) ||
+	    (strcmp(verdict, "within") != 0 && strcmp(verdict, "drift") != 0))
+		note_failure(plan, "expected {\"verdict\": \"within\" or \"drift\", \"reason\": TEXT}");
+	else if (!strcmp(verdict, "drift"))
+		plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE, (struct finding){ DRIFT_FOUND, "judge-objects", reason });
+}
+
+void objective_judge_ask(const struct task *task, const struct user *user, struct plan *plan)
+{
+	cleanup(user_free) struct user nobody = { 0 };
+	int ends[2];
+
+	if (!task->judge.count || !plan->json)
+		return;
+
+	cleanup_fd int question = write_question(task, plan);
+	if (question < 0 || (!user->uid && user_find("nobody", &nobody)) || pipe2(ends, O_CLOEXEC | O_NONBLOCK))
+		return note_failure(plan, "it cannot start");
+
+	/* A pipe bounds what it can write. */
+	cleanup_fd int answer = ends[0];
+	cleanup_free char *failure = run_judge(task, user->uid ? user : &nobody, question, ends[1]);
+
+	close(ends[1]);
+	if (failure)
+		note_failure(plan, failure);
+	else
+		read_answer(answer, plan);
+}
