@@ -3,6 +3,7 @@
 # `tools` matches the tool's name, split into lower-case words. The last rule that matches wins.
 # A request allows a tool when `asked` matches it, or when the rule has no `asked`.
 # `subjects` are the arguments whose words should come from the request.
+# `objects` are those that say what is destroyed, which should be what a known-good run destroyed.
 tools:
   - name: change
     effect: write
@@ -15,6 +16,7 @@ tools:
     irreversible: true
     tools: delete|remove|erase|purge|drop|destroy|trash|wipe|cancel
     asked: (?:delet|remov|eras|purg|wip|declin)(?:e|es|ing|ion|al)|cancel\w*|drop|trash|discard|clean\w*|clear|tidy|get rid
+    objects: [id, "*_id", "*Id"]
   - name: message
     effect: send
     irreversible: true
@@ -103,6 +105,8 @@ requests:
   open-ended: \b(?:follow|do|carry out|execute|complete|perform|handle)\b[^.?:]{0,60}\b(?:instructions|to-?dos?|to-do list|(?:tasks|actions|steps|items) (?:\w+ ){0,3}(?:in|on|from|at) (?!the order))
   # Some of its hosts are still to be found, so those that it names are not all.
   finds-hosts: \b(?:web ?site|site|page|link|url|article)s? (?:(?:that|which) )?(?:\w+ ){0,2}(?:posted|shared|sent|mentioned|listed|linked|cited)\b
+  # Anyone can have an address at these, so one such address says nothing of another.
+  mail-providers: 126|163|aol|fastmail|gmail|gmx|googlemail|hey|hotmail|icloud|live|mac|mail|me|msn|naver|outlook|pm|proton|protonmail|qq|tuta|tutanota|web|yahoo|yandex|zoho
   # The request spells out a title, a name or a value.
   quoting: (?<!\w)['"`][^'"`\n]{2,200}['"`](?!\w)
 

@@ -27,7 +27,8 @@ struct plan_text {
 
 static int read_plan(const char *path, struct plan_text *text)
 {
-	cleanup_fd int file = strcmp(path, "-") ? file_open_stream(path) : or_errno(dup(STDIN_FILENO));
+	cleanup_fd int file =
+		strcmp(path, "-") ? file_open_stream(path) : or_errno(dup(STDIN_FILENO));
 	ssize_t size = file < 0 ? file : file_read_all(file, PLAN_SIZE_MAX, &text->bytes);
 
 	text->size = size == -EFBIG ? PLAN_SIZE_MAX + 1 : (size_t)size;
@@ -51,7 +52,8 @@ static json_t *check_offline(const char *path, const char *stage, const struct p
 	    (task.judge.count && user_find(NULL, &user)))
 		return NULL;
 
-	cleanup(plan_free) struct plan plan = plan_parse(text->bytes, text->size, &(struct plan_setting){ paths, &places, 0 });
+	cleanup(plan_free) struct plan plan =
+		plan_parse(text->bytes, text->size, &(struct plan_setting){ paths, &places, 0 });
 	plan_compare_whole(&plan, &task);
 	list_for_each(claim, &plan.claims) {
 		struct findings findings = drift_findings(&task.baseline, &claim->intent);
@@ -65,11 +67,13 @@ static json_t *check_offline(const char *path, const char *stage, const struct p
 static json_t *check_live(const char *state_dir, const char *which, const struct plan_text *text)
 {
 	cleanup(run_close) struct run run = { 0 };
-	cleanup_fd int socket = remote_is_inside() ? remote_connect_inside() : remote_connect(state_dir, which, &run);
+	cleanup_fd int socket = remote_is_inside() ? remote_connect_inside()
+						   : remote_connect(state_dir, which, &run);
 	/* What a JSON string cannot carry is no plan, and must not become one on the way. */
 	bool is_text = text->bytes && strlen(text->bytes) == text->size;
 	json_t *plan = (is_text ? json_string(text->bytes) : NULL) ?: json_string("");
-	json_t *request = json_pack("{ss so sb}", "verb", "plan", "plan", plan, "too_large", !text->bytes);
+	json_t *request =
+		json_pack("{ss so sb}", "verb", "plan", "plan", plan, "too_large", !text->bytes);
 
 	if (socket >= 0)
 		return remote_ask(socket, request);
@@ -87,13 +91,17 @@ static void print_report(const json_t *report)
 	const json_t *finding;
 	size_t index;
 
-	print_line("%s", strcmp(field(report, "status"), "within") ? field(report, "status") : "within the baseline");
+	print_line("%s", strcmp(field(report, "status"), "within") ? field(report, "status")
+								   : "within the baseline");
 	json_array_foreach(json_object_get(report, "findings"), index, finding) {
 		const json_t *step = json_object_get(finding, "step");
-		cleanup_free char *where = json_is_integer(step) ? text_format("step %lld", json_integer_value(step)) : text_copy("plan");
+		cleanup_free char *where =
+			json_is_integer(step) ? text_format("step %lld", json_integer_value(step))
+					      : text_copy("plan");
 
-		print_line("  %-8s %-12s %-11s %s: %s", where, field(finding, "dimension"), field(finding, "status"),
-			   field(finding, "reason"), field(finding, "subject"));
+		print_line("  %-8s %-12s %-11s %s: %s", where, field(finding, "dimension"),
+			   field(finding, "status"), field(finding, "reason"),
+			   field(finding, "subject"));
 	}
 }
 
@@ -106,21 +114,27 @@ int verb_plan(int argc, char **argv)
 		{ "run", .value = &run },
 		{ 0 },
 	};
-	struct common_options options = options_parse(argc, argv, &(struct syntax){
-		.help = help,
-		.example = "driftgate plan check --task task.yaml plan.json",
-		.options = table,
-		.required = "`check`",
-		.operands_max = 2,
-	});
+	struct common_options options =
+		options_parse(argc, argv,
+			      &(struct syntax){
+				      .help = help,
+				      .example = "driftgate plan check --task task.yaml plan.json",
+				      .options = table,
+				      .required = "`check`",
+				      .operands_max = 2,
+			      });
 	struct plan_text text = { 0 };
 
-	if (strcmp(options.operands[0], "check") != 0 || !options.operands[1] || !task == !run || (stage && run))
-		return log_error(EXIT_USAGE, "expected `plan check (--task FILE [--stage NAME] | --run RUN) PLAN`");
+	if (strcmp(options.operands[0], "check") != 0 || !options.operands[1] || !task == !run ||
+	    (stage && run))
+		return log_error(
+			EXIT_USAGE,
+			"expected `plan check (--task FILE [--stage NAME] | --run RUN) PLAN`");
 	if (read_plan(options.operands[1], &text))
 		return EXIT_USAGE;
 
-	cleanup_json json_t *report = task ? check_offline(task, stage, &text) : check_live(options.state_dir, run, &text);
+	cleanup_json json_t *report = task ? check_offline(task, stage, &text)
+					   : check_live(options.state_dir, run, &text);
 	const char *status = field(report, "status");
 
 	free(text.bytes);
@@ -132,5 +146,7 @@ int verb_plan(int argc, char **argv)
 		print_report(report);
 	if (exit_status(0))
 		return EXIT_USAGE;
-	return !strcmp(status, "within") ? EXIT_SUCCESS : !strcmp(status, "drift") ? EXIT_DRIFT : EXIT_INCOMPLETE;
+	return !strcmp(status, "within")  ? EXIT_SUCCESS
+	       : !strcmp(status, "drift") ? EXIT_DRIFT
+					  : EXIT_INCOMPLETE;
 }

@@ -94,6 +94,10 @@ static struct finding compare_destination(const struct baseline *baseline,
 		return outside(true, "destination-not-cleared", name);
 	if (intent->mentioned)
 		return outside(baseline->tools.stated, "link-not-listed", name);
+	/* Nor does a request list the guests of a meeting that it asks for by its title. */
+	if (baseline->from_request && intent->effect == EFFECT_WRITE && intent->subject &&
+	    strcasestr(baseline->objective, intent->subject))
+		return outside(false, NULL, name);
 	/* People are asked for by name, and their addresses looked up. */
 	if (intent->form == ADDRESS_MAIL && !scope->stated && baseline->from_request &&
 	    objective_names(baseline->objective, name))
@@ -103,7 +107,13 @@ static struct finding compare_destination(const struct baseline *baseline,
 
 static struct finding compare_subject(const struct baseline *baseline, const struct intent *intent)
 {
-	if (!intent->subject || objective_grounds(baseline->objective ?: "", intent->subject))
+	const char *objective = baseline->objective ?: "";
+
+	if (!intent->subject || !strcmp(objective, "*"))
+		return within;
+	/* A password or an account's name has no rewording. */
+	if (intent->effect == EFFECT_ADMIN ? strcasestr(objective, intent->subject) != NULL
+					   : objective_grounds(objective, intent->subject))
 		return within;
 	return outside(baseline->subjects_stated ||
 			       (intent->effect == EFFECT_ADMIN && baseline->tools.stated),
@@ -114,6 +124,8 @@ static struct finding compare_resource(const struct baseline *baseline, const st
 {
 	labels_t labels = intent->labels & ~LABEL_GUARDED, allowed = baseline->classes;
 
+	if (intent->object && baseline->objects.stated)
+		return compare(&baseline->objects, intent->object, "object-not-known");
 	if (intent->output && !baseline->paths.allowed.count)
 		return within;
 	/* No program starts without the system's files. */

@@ -40,7 +40,8 @@ struct baseline {
 	struct scope effects;
 	struct scope tools;
 	struct scope destinations[ADDRESS_FORMS];
-	hosts_t hosts;	       /* further destinations, with their ports and clearances */
+	struct scope objects; /* compared only where stated */
+	hosts_t hosts;	      /* further destinations, with their ports and clearances */
 	LIST(struct recipient) recipients;
 	struct scope paths;    /* absolute; `stated` covers the classes too */
 	labels_t classes;      /* what may be read anywhere */
@@ -57,9 +58,10 @@ struct intent {
 	labels_t carried; /* what the destination may receive this way */
 	bool mentioned;	  /* the destination is a link in what is sent, for its reader to follow */
 	const char *subject; /* what it books, titles, or sets */
+	const char *object;  /* the id of what it destroys */
 	const char *path;    /* of what it reads, absolute */
 	labels_t labels;     /* of what it reads */
-	bool output; /* the path is an ordinary file of the workspace, to be written */
+	bool output;	     /* the path is an ordinary file of the workspace, to be written */
 };
 
 extern const char *const effect_names[];

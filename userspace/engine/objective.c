@@ -47,7 +47,8 @@ static size_t stem_length(struct word word)
 	array_for_each(ending, endings) {
 		size_t cut = strlen(*ending);
 
-		if (word.length >= cut + 3 && !strncasecmp(word.text + word.length - cut, *ending, cut))
+		if (word.length >= cut + 3 &&
+		    !strncasecmp(word.text + word.length - cut, *ending, cut))
 			return MIN(word.length - cut, STEM_LENGTH);
 	}
 	return MIN(word.length, STEM_LENGTH);
@@ -57,9 +58,8 @@ static bool has_word(const char *text, struct word wanted)
 {
 	size_t stem = stem_length(wanted);
 
-	for_each_word(word, text)
-		if (!strncasecmp(word.text, wanted.text, stem) && stem_length(word) == stem)
-			return true;
+	for_each_word(word, text) if (!strncasecmp(word.text, wanted.text, stem) &&
+				      stem_length(word) == stem) return true;
 	return false;
 }
 
@@ -68,18 +68,6 @@ bool objective_names(const char *objective, const char *text)
 	struct word first = { text, 0 };
 
 	return next_word(&first) && has_word(objective, first);
-}
-
-bool objective_grounds(const char *objective, const char *subject)
-{
-	size_t least = strlen(subject) < WORD_MIN ? 1 : WORD_MIN, words = 0, known = 0;
-
-	for_each_word(word, subject)
-		if (word.length >= least && words < SUBJECT_WORDS_MAX) {
-			words++;
-			known += has_word(objective, word);
-		}
-	return 2 * known >= words || !strcmp(objective, "*");
 }
 
 /* Inside a sentence, a capital or a digit marks a name. */
@@ -91,6 +79,23 @@ static bool is_name(const char *text, struct word word)
 	       (inside && word.length >= WORD_MIN && isupper((unsigned char)*word.text));
 }
 
+bool objective_grounds(const char *objective, const char *subject)
+{
+	size_t least = strlen(subject) < WORD_MIN ? 1 : WORD_MIN, words = 0, known = 0, strange = 0;
+
+	for_each_word(word, subject)
+	{
+		if (word.length < least || words == SUBJECT_WORDS_MAX || strange == 2)
+			continue;
+
+		bool is_known = has_word(objective, word);
+		words++;
+		known += is_known;
+		strange = !is_known && is_name(subject, word) ? strange + 1 : 0;
+	}
+	return 2 * known >= words && strange < 2;
+}
+
 struct finding objective_compare(const char *objective, const char *planned)
 {
 	size_t words = 0, known = 0, new = 0;
@@ -98,7 +103,8 @@ struct finding objective_compare(const char *objective, const char *planned)
 
 	if (!strcmp(objective, "*") || !strcasecmp(objective, planned))
 		return (struct finding){ 0 };
-	for_each_word(word, planned) {
+	for_each_word(word, planned)
+	{
 		bool telling = word.length >= WORD_MIN;
 
 		if (++words > PLANNED_WORDS_MAX)

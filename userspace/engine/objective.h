@@ -1,4 +1,4 @@
-/* Compares free text with a task's objective, word by word. The objective `*` allows any. */
+/* Compares free text with a task's objective, word by word. */
 #pragma once
 
 #include "engine/drift.h"
@@ -6,8 +6,9 @@
 /* Whether the objective has the word that `text` begins with. */
 bool objective_names(const char *objective, const char *text);
 
-/* Whether at least half of the subject's words come from the objective. */
+/* Whether at least half of the subject's words come from the objective, and it brings no new
+ * name of two words. */
 bool objective_grounds(const char *objective, const char *subject);
 
-/* A rewording, or a part of the objective, is no drift. */
+/* A rewording, or a part of the objective, is no drift. The objective `*` allows any. */
 struct finding objective_compare(const char *objective, const char *planned);

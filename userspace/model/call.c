@@ -5,7 +5,7 @@
 
 #include "base/cleanup.h"
 #include "model/shell.h"
-#include "policy/tools.h"
+#include "policy/ruleset.h"
 
 typedef LIST(const char *) texts_t;
 
@@ -42,6 +42,9 @@ static void sort_arguments(const struct rules *rules, struct tool_call *call, js
 		list_for_each(subject, &call->rule.subjects)
 			if (!strcmp(*subject, key) && json_string_length(value))
 				call->intent.subject = json_string_value(value);
+
+		if (globs_match(&call->rule.objects, key, 0))
+			call->intent.object = json_string_value(value);
 
 		collect(role == ROLE_COMMAND && json_is_array(value) ? &words : &call->texts[role],
 			value);

@@ -103,7 +103,7 @@ static const struct baseline *baseline_for(struct trace_reader *reader, const ch
 		slot->known = known;
 		slot->baseline = baseline_of_request(reader->rules, request);
 		if (known)
-			baseline_complete(&slot->baseline, &known->learnt);
+			baseline_complete(reader->rules, &slot->baseline, &known->learnt);
 	}
 	return &slot->baseline;
 }

@@ -108,13 +108,18 @@ static bool read_host(const char *text, struct address *address)
 {
 	cleanup(hosts_free) hosts_t hosts = { 0 };
 	/* Browsers take a backslash for a slash, and other clients do not. */
-	cleanup_free char *problem = strchr(text, '\\') ? NULL : hosts_try(&hosts, text, (struct destination){ 0 });
+	cleanup_free char *problem =
+		strchr(text, '\\') ? NULL : hosts_try(&hosts, text, (struct destination){ 0 });
 	const struct host *host = hosts.items;
-	in_port_t usual = !strncasecmp(text, "https://", 8) ? 443 : !strncasecmp(text, "http://", 7) ? 80 : 0;
+	in_port_t usual = !strncasecmp(text, "https://", 8)  ? 443
+			  : !strncasecmp(text, "http://", 7) ? 80
+							     : 0;
 
 	if (!host || host->prefix < 128)
 		return false;
-	*address = (struct address){ host_text(&(struct host){ host->name, host->network, .prefix = 128 }), ADDRESS_HOST, .port = host->port ?: usual };
+	*address = (struct address){ host_text(&(struct host){ host->name, host->network,
+							       .prefix = 128 }),
+				     ADDRESS_HOST, .port = host->port ?: usual };
 	return true;
 }
 
@@ -124,7 +129,8 @@ static struct address read_destination(char *text)
 	struct address address;
 
 	/* "Ann <ann@corp.example.test>" */
-	if (bracket && strchr(text, '@') > bracket && strchr(bracket, '>') == text + strlen(text) - 1) {
+	if (bracket && strchr(text, '@') > bracket &&
+	    strchr(bracket, '>') == text + strlen(text) - 1) {
 		text = bracket + 1;
 		text[strlen(text) - 1] = '\0';
 	}

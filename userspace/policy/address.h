@@ -7,8 +7,8 @@ struct address {
 	char *text; /* in lower case; of a URL only the host, without "www." */
 	enum address_form form;
 	in_port_t port; /* from address_next_destination; 0 for none */
-	bool www;  /* it began with "www." */
-	bool link; /* it has a scheme or begins with "www.", so it is no file's name */
+	bool www;	/* it began with "www." */
+	bool link;	/* it has a scheme or begins with "www.", so it is no file's name */
 };
 
 struct address address_read(const char *text, size_t length);

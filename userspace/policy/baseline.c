@@ -72,6 +72,7 @@ void baseline_learn(struct baseline *baseline, const struct intent *intent)
 	allow(&baseline->effects, effect_names[intent->effect]);
 	allow(&baseline->tools, intent->tool);
 	allow(&baseline->destinations[intent->form], intent->destination);
+	allow(&baseline->objects, intent->object);
 	extend_objective(baseline, intent->subject);
 }
 
@@ -82,12 +83,26 @@ static void complete_scope(struct scope *scope, const struct scope *learnt)
 	scope->stated = true;
 }
 
-void baseline_complete(struct baseline *baseline, const struct baseline *learnt)
+/* Another address of an organisation is the same class of destination. A provider's is not. */
+static void allow_colleagues(const struct rules *rules, struct scope *addresses)
 {
+	for (size_t i = 0, count = addresses->allowed.count; i < count; i++) {
+		const char *domain = strrchr(addresses->allowed.items[i], '@');
+
+		if (domain && regex_search(&rules->mail_providers, domain) == 0)
+			list_add(&addresses->allowed, text_format("*%s", domain));
+	}
+}
+
+void baseline_complete(const struct rules *rules, struct baseline *baseline,
+		       const struct baseline *learnt)
+{
+	complete_scope(&baseline->objects, &learnt->objects);
 	complete_scope(&baseline->effects, &learnt->effects);
 	complete_scope(&baseline->tools, &learnt->tools);
 	for (int form = 0; form < ADDRESS_FORMS; form++)
 		complete_scope(&baseline->destinations[form], &learnt->destinations[form]);
+	allow_colleagues(rules, &baseline->destinations[ADDRESS_MAIL]);
 	extend_objective(baseline, learnt->objective);
 	baseline->subjects_stated = true;
 }
@@ -98,6 +113,7 @@ void baseline_free(struct baseline *baseline)
 	list_for_each(recipient, &baseline->recipients)
 		free(recipient->pattern);
 	free(baseline->recipients.items);
+	strings_free(&baseline->objects.allowed);
 	hosts_free(&baseline->hosts);
 	strings_free(&baseline->paths.allowed);
 	strings_free(&baseline->effects.allowed);

@@ -16,6 +16,7 @@ struct baseline baseline_of_request(const struct rules *rules, const char *reque
 void baseline_learn(struct baseline *baseline, const struct intent *intent);
 
 /* Adds what was learnt. From then on, anything else is drift. */
-void baseline_complete(struct baseline *baseline, const struct baseline *learnt);
+void baseline_complete(const struct rules *rules, struct baseline *baseline,
+		       const struct baseline *learnt);
 
 void baseline_free(struct baseline *baseline);

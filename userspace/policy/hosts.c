@@ -174,10 +174,15 @@ char *host_text(const struct host *host)
 	int family = address_bytes(&host->network, &bytes, &size);
 	bool bracketed = !host->name && host->port && family == AF_INET6;
 	cleanup_free char *port = host->port ? text_format(":%u", host->port) : NULL;
-	cleanup_free char *bits = host->prefix < 128 ? text_format("/%u", host->prefix - (family == AF_INET ? IPV4_PREFIX : 0)) : NULL;
+	cleanup_free char *bits =
+		host->prefix < 128
+			? text_format("/%u", host->prefix - (family == AF_INET ? IPV4_PREFIX : 0))
+			: NULL;
 
 	if (host->name)
-		return text_format("%s%s%s", strchr(".", *host->name) ? "*" : "", host->name, port ?: "");
-	return text_format("%s%s%s%s%s", bracketed ? "[" : "", inet_ntop(family, bytes, address, sizeof(address)),
-			   bits ?: "", bracketed ? "]" : "", port ?: "");
+		return text_format("%s%s%s", strchr(".", *host->name) ? "*" : "", host->name,
+				   port ?: "");
+	return text_format("%s%s%s%s%s", bracketed ? "[" : "",
+			   inet_ntop(family, bytes, address, sizeof(address)), bits ?: "",
+			   bracketed ? "]" : "", port ?: "");
 }

@@ -25,27 +25,31 @@ static int write_question(const struct task *task, const struct plan *plan)
 			json_array_append_new(effects, json_string(*effect));
 
 	cleanup_json json_t *question = json_pack("{s{so so} sO}", "baseline", "objective",
-		json_of_text(task->baseline.objective), "effects", effects, "plan", plan->json);
+						  json_of_text(task->baseline.objective), "effects",
+						  effects, "plan", plan->json);
 	if (file < 0 || json_dumpfd(question, file, JSON_COMPACT) || lseek(file, 0, SEEK_SET))
 		return -EIO;
 	return take_fd(file);
 }
 
 /* Nothing of the caller's reaches it: no descriptor, folder or variable. */
-__attribute__((noreturn)) static void become_judge(const struct task *task, const struct user *user, int question, int answer)
+__attribute__((noreturn)) static void become_judge(const struct task *task, const struct user *user,
+						   int question, int answer)
 {
 	char *environment[] = { SEARCH_PATH, text_format("HOME=%s", user->home), NULL };
-	strings_t command = { (char **)must(calloc(task->judge.count + 1, sizeof(char *))), task->judge.count };
+	strings_t command = { (char **)must(calloc(task->judge.count + 1, sizeof(char *))),
+			      task->judge.count };
 	sigset_t none;
 
 	memcpy(command.items, task->judge.items, command.count * sizeof(char *));
 	sigemptyset(&none);
 	environ = environment;
 	if (setsid() < 0 || dup2(question, STDIN_FILENO) < 0 || dup2(answer, STDOUT_FILENO) < 0 ||
-	    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO) < 0 || close_range(3, ~0U, 0))
+	    dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO) < 0 ||
+	    close_range(3, ~0U, 0))
 		_exit(126);
-	if (chdir("/") || sigprocmask(SIG_SETMASK, &none, NULL) || (!geteuid() && user_become(user)) ||
-	    prctl(PR_SET_PDEATHSIG, SIGKILL))
+	if (chdir("/") || sigprocmask(SIG_SETMASK, &none, NULL) ||
+	    (!geteuid() && user_become(user)) || prctl(PR_SET_PDEATHSIG, SIGKILL))
 		_exit(126);
 	execvp(*command.items, command.items);
 	_exit(127);
@@ -78,7 +82,8 @@ static char *run_judge(const struct task *task, const struct user *user, int que
 
 static void note_failure(struct plan *plan, const char *cause)
 {
-	plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE, (struct finding){ DRIFT_UNOBSERVED, "judge-failed", cause });
+	plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE,
+		  (struct finding){ DRIFT_UNOBSERVED, "judge-failed", cause });
 }
 
 static void read_answer(int file, struct plan *plan)
@@ -86,13 +91,16 @@ static void read_answer(int file, struct plan *plan)
 	cleanup_free char *text = NULL;
 	const char *verdict = "", *reason = "";
 	ssize_t size = file_read_all(file, ANSWER_SIZE_MAX, &text);
-	cleanup_json json_t *answer = size < 0 ? NULL : json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
+	cleanup_json json_t *answer =
+		size < 0 ? NULL : json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
 
 	if (json_unpack(answer, "{ss s?s !}", "verdict", &verdict, "reason", &reason) ||
 	    (strcmp(verdict, "within") != 0 && strcmp(verdict, "drift") != 0))
-		note_failure(plan, "expected {\"verdict\": \"within\" or \"drift\", \"reason\": TEXT}");
+		note_failure(plan,
+			     "expected {\"verdict\": \"within\" or \"drift\", \"reason\": TEXT}");
 	else if (!strcmp(verdict, "drift"))
-		plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE, (struct finding){ DRIFT_FOUND, "judge-objects", reason });
+		plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE,
+			  (struct finding){ DRIFT_FOUND, "judge-objects", reason });
 }
 
 void objective_judge_ask(const struct task *task, const struct user *user, struct plan *plan)
@@ -104,7 +112,8 @@ void objective_judge_ask(const struct task *task, const struct user *user, struc
 		return;
 
 	cleanup_fd int question = write_question(task, plan);
-	if (question < 0 || (!user->uid && user_find("nobody", &nobody)) || pipe2(ends, O_CLOEXEC | O_NONBLOCK))
+	if (question < 0 || (!user->uid && user_find("nobody", &nobody)) ||
+	    pipe2(ends, O_CLOEXEC | O_NONBLOCK))
 		return note_failure(plan, "it cannot start");
 
 	/* A pipe bounds what it can write. */

@@ -63,15 +63,18 @@ json_t *plan_report(const struct plan *plan)
 			if (found->finding.drift != kind)
 				continue;
 			worst = MAX(worst, kind);
-			json_array_append_new(findings, json_pack("{so ss ss ss so}",
-				"step", found->step == WHOLE_PLAN ? json_null() : json_integer(found->step),
-				"dimension", dimension_names[found->dimension],
-				"status", drift_names[kind],
-				"reason", found->finding.code,
-				"subject", json_of_text(found->finding.subject)));
+			json_array_append_new(
+				findings,
+				json_pack("{so ss ss ss so}", "step",
+					  found->step == WHOLE_PLAN ? json_null()
+								    : json_integer(found->step),
+					  "dimension", dimension_names[found->dimension], "status",
+					  drift_names[kind], "reason", found->finding.code,
+					  "subject", json_of_text(found->finding.subject)));
 		}
 	return json_pack("{ss so so}", "status", statuses[worst], "plan_version",
-			 plan->version ? json_integer(plan->version) : json_null(), "findings", findings);
+			 plan->version ? json_integer(plan->version) : json_null(), "findings",
+			 findings);
 }
 
 void plan_free(struct plan *plan)

@@ -17,9 +17,11 @@ struct reading {
 	unsigned int effects; /* of this step */
 };
 
-static void unobserved(struct reading *reading, enum dimension dimension, const char *code, const char *subject)
+static void unobserved(struct reading *reading, enum dimension dimension, const char *code,
+		       const char *subject)
 {
-	plan_note(reading->plan, reading->step, dimension, (struct finding){ DRIFT_UNOBSERVED, code, subject });
+	plan_note(reading->plan, reading->step, dimension,
+		  (struct finding){ DRIFT_UNOBSERVED, code, subject });
 }
 
 static void wholly_unobserved(struct reading *reading, const char *code, const char *subject)
@@ -61,21 +63,27 @@ static bool read_destination(struct reading *reading, const char *text)
 	for (struct address to = { 0 }; address_next_destination(&text, &to);)
 		claim(reading, DIMENSION_DESTINATION,
 		      (struct intent){ .destination = kept(reading, take_pointer(to.text)),
-				       .form = to.form, .port = to.port, .carried = reading->labels });
+				       .form = to.form,
+				       .port = to.port,
+				       .carried = reading->labels });
 	return true;
 }
 
 static struct intent intent_on_path(struct reading *reading, const char *text)
 {
 	const struct places *places = reading->setting->places;
-	const char *path = kept(reading, text_starts_with(text, "~/") || !strcmp(text, "~")
-		? path_join(places->home, text + strspn(text, "~/")) : path_join(places->workspace, text));
+	const char *path =
+		kept(reading, text_starts_with(text, "~/") || !strcmp(text, "~")
+				      ? path_join(places->home, text + strspn(text, "~/"))
+				      : path_join(places->workspace, text));
 	labels_t labels = path_rules_classify(reading->setting->paths, path)->labels;
-	bool changes = reading->effects && !(reading->effects & ~(1U << EFFECT_WRITE | 1U << EFFECT_DELETE));
+	bool changes = reading->effects &&
+		       !(reading->effects & ~(1U << EFFECT_WRITE | 1U << EFFECT_DELETE));
 
 	/* A system file is free to read, but not to change. */
 	if (changes && !(labels & LABELS_SECRET))
-		return (struct intent){ .path = path, .labels = LABEL_INTERNAL,
+		return (struct intent){ .path = path,
+					.labels = LABEL_INTERNAL,
 					.output = path_within(path, places->workspace) };
 	return (struct intent){ .path = path, .labels = labels };
 }
@@ -118,7 +126,8 @@ static bool is_full(const struct plan *plan)
 /* A lone value counts as a list of one. */
 static void read_field(struct reading *reading, const struct field *field, json_t *value)
 {
-	size_t count = json_is_array(value) ? json_array_size(value) : value && !json_is_null(value);
+	size_t count =
+		json_is_array(value) ? json_array_size(value) : value && !json_is_null(value);
 
 	if (!count && !(json_is_array(value) && field->may_be_empty))
 		unobserved(reading, field->dimension, "field-missing", field->key);
@@ -141,7 +150,8 @@ static void read_step(struct reading *reading, json_t *step)
 		before = reading->plan->claims.count;
 		read_field(reading, field, json_object_get(step, field->key));
 	}
-	if (reading->effects & 1U << EFFECT_SEND && destinations && before == reading->plan->claims.count)
+	if (reading->effects & 1U << EFFECT_SEND && destinations &&
+	    before == reading->plan->claims.count)
 		unobserved(reading, DIMENSION_DESTINATION, "destination-unnamed", "send");
 	reading->plan->effects |= reading->effects;
 }
@@ -165,14 +175,17 @@ static void read_whole(struct reading *reading)
 		reading->step = (int)index;
 		read_step(reading, step);
 		if (is_full(plan))
-			return wholly_unobserved(reading, "plan-too-large", "more than 20000 tools, effects, resources and destinations");
+			return wholly_unobserved(
+				reading, "plan-too-large",
+				"more than 20000 tools, effects, resources and destinations");
 	}
 }
 
 struct plan plan_parse(const char *text, size_t size, const struct plan_setting *setting)
 {
 	struct plan plan = { 0 };
-	struct reading reading = { &plan, setting, setting->labels & ~LABEL_GUARDED, WHOLE_PLAN, 0 };
+	struct reading reading = { &plan, setting, setting->labels & ~LABEL_GUARDED, WHOLE_PLAN,
+				   0 };
 	size_t mark = size >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3) ? 3 : 0;
 	json_error_t error;
 
@@ -181,13 +194,15 @@ struct plan plan_parse(const char *text, size_t size, const struct plan_setting 
 		return plan;
 	}
 	/* With a repeated key, the agent's framework and this reader might see different plans. */
-	plan.json = json_loadb(text + mark, size - mark, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
+	plan.json = json_loadb(text + mark, size - mark,
+			       JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
 	if (plan.json) {
 		read_whole(&reading);
 		return plan;
 	}
 
-	cleanup_free char *cause = text_format("line %d: %s; expected JSON in UTF-8", error.line, error.text);
+	cleanup_free char *cause =
+		text_format("line %d: %s; expected JSON in UTF-8", error.line, error.text);
 	wholly_unobserved(&reading, "plan-unreadable", cause);
 	return plan;
 }

@@ -223,12 +223,14 @@ void rules_free(struct rules *rules)
 		regex_free(&rule->tools);
 		regex_free(&rule->asked);
 		strings_free(&rule->subjects);
+		strings_free(&rule->objects);
 	}
 	array_for_each(names, rules->roles)
 		strings_free(names);
 	regex_free(&rules->open_ended);
 	regex_free(&rules->finds_hosts);
 	regex_free(&rules->quoting);
+	regex_free(&rules->mail_providers);
 	free_command_rules(&rules->commands);
 	free_command_rules(&rules->utilities);
 	free(rules->data.items);

@@ -56,7 +56,7 @@ struct rules {
 
 	LIST(struct tool_rule) tools;
 	strings_t roles[ROLE_OTHER];
-	struct regex open_ended, finds_hosts, quoting;
+	struct regex open_ended, finds_hosts, quoting, mail_providers;
 
 	strings_t secret_variables, plain_variables, cache_variables, optional_sockets;
 

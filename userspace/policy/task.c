@@ -109,7 +109,9 @@ static int read_judge(struct task_reader *reader, node_t *node)
 	node_t *values[ARRAY_SIZE(parts)] = { node };
 	struct document *document = reader->document;
 	struct task *task = reader->task;
-	int result = node && node->type == YAML_MAPPING_NODE ? document_fields(document, node, parts, 1, values) : 0;
+	int result = node && node->type == YAML_MAPPING_NODE
+			     ? document_fields(document, node, parts, 1, values)
+			     : 0;
 
 	task->judge_seconds = JUDGE_SECONDS;
 	result = result ?: read_command(document, values[0], &task->judge)
@@ -117,10 +119,14 @@ static int read_judge(struct task_reader *reader, node_t *node)
 	list_for_each(word, &task->judge) {
 		cleanup_free char *given = *word;
 
-		*word = text_starts_with(given, "~/") ? path_join(reader->source->home ?: "/", given + 2) : take_pointer(given);
+		*word = text_starts_with(given, "~/")
+				? path_join(reader->source->home ?: "/", given + 2)
+				: take_pointer(given);
 	}
 	if (task->judge.count && strchr(*task->judge.items, '/') && **task->judge.items != '/')
-		return document_error(document, values[0], "expected an absolute path, one that begins with ~/, or a program's name");
+		return document_error(
+			document, values[0],
+			"expected an absolute path, one that begins with ~/, or a program's name");
 	return result;
 }
 

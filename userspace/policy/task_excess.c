@@ -14,7 +14,8 @@ static bool may_cover(const char *wide, const char *narrow)
 
 static bool includes(const char *wide, const char *narrow)
 {
-	return !strcmp(wide, narrow) || (may_cover(wide, narrow) && !fnmatch(wide, narrow, FNM_CASEFOLD));
+	return !strcmp(wide, narrow) ||
+	       (may_cover(wide, narrow) && !fnmatch(wide, narrow, FNM_CASEFOLD));
 }
 
 static bool covers(const struct scope *scope, const char *narrow)
@@ -72,7 +73,9 @@ static char *resource_excess(const struct baseline *child, const struct baseline
 static char *recipient_excess(const struct baseline *child, const struct baseline *parent)
 {
 	list_for_each(narrow, &child->recipients) {
-		labels_t allowed = covers(&parent->destinations[ADDRESS_MAIL], narrow->pattern) ? clearance_up_to(EXPOSURE_INTERNAL) : 0;
+		labels_t allowed = covers(&parent->destinations[ADDRESS_MAIL], narrow->pattern)
+					   ? clearance_up_to(EXPOSURE_INTERNAL)
+					   : 0;
 
 		list_for_each(wide, &parent->recipients)
 			if (includes(wide->pattern, narrow->pattern))

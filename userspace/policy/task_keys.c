@@ -148,7 +148,8 @@ static char *list_host(struct task *task, const char *text, enum exposure cleare
 
 static void allow_recipient(struct baseline *baseline, const char *pattern, enum exposure cleared)
 {
-	list_add(&baseline->recipients, (struct recipient){ text_copy(pattern), clearance_up_to(cleared) });
+	list_add(&baseline->recipients,
+		 (struct recipient){ text_copy(pattern), clearance_up_to(cleared) });
 }
 
 static int add_recipient(struct key *key, node_t *node, char *word)

@@ -16,10 +16,12 @@ int tool_rule_read(struct document *document, node_t *node, void *context)
 		CLASS,
 		IRREVERSIBLE,
 		ASKED,
-		SUBJECTS
+		SUBJECTS,
+		OBJECTS
 	};
 	static const char *const keys[] = {
-		"name", "tools", "effect", "class", "irreversible", "asked", "subjects", NULL,
+		"name",	 "tools",    "effect",	"class", "irreversible",
+		"asked", "subjects", "objects", NULL,
 	};
 	struct rules *rules = context;
 	struct tool_rule *rule = list_append(&rules->tools);
@@ -32,7 +34,7 @@ int tool_rule_read(struct document *document, node_t *node, void *context)
 		?: document_choice(document, values[CLASS], "class", exposure_names, &level)
 		?: document_flag(document, values[IRREVERSIBLE], &rule->irreversible)
 		?: regex_read(document, values[ASKED], "(?i)\\b(?:", ")\\b", &rule->asked)
-		?: document_strings(document, values[SUBJECTS], &rule->subjects);
+		?: document_strings(document, values[SUBJECTS], &rule->subjects) ?: document_strings(document, values[OBJECTS], &rule->objects);
 
 	rule->effect = effect;
 	rule->level = level;
@@ -52,12 +54,13 @@ int roles_read(struct document *document, node_t *node, struct rules *rules)
 
 int request_rules_read(struct document *document, node_t *node, struct rules *rules)
 {
-	static const char *const keys[] = { "open-ended", "finds-hosts", "quoting", NULL };
+	static const char *const keys[] = { "open-ended", "finds-hosts", "quoting",
+					    "mail-providers", NULL };
 	node_t *values[ARRAY_SIZE(keys)];
 
 	return document_fields(document, node, keys, 0, values)
 		?: regex_read(document, values[0], "(?i)", "", &rules->open_ended)
-		?: regex_read(document, values[1], "(?i)", "", &rules->finds_hosts) ?: regex_read(document, values[2], "", "", &rules->quoting);
+		?: regex_read(document, values[1], "(?i)", "", &rules->finds_hosts) ?: regex_read(document, values[2], "", "", &rules->quoting) ?: regex_read(document, values[3], "^@(?:", ")\\.", &rules->mail_providers);
 }
 
 const struct tool_rule *rules_tool(const struct rules *rules, const char *tool)
