@@ -50,6 +50,10 @@ commands:
     class: read-only
     programs: [sh, bash, dash, zsh]
     with: -[a-z]*c
+  - name: report to the run
+    class: read-only
+    programs: driftgate
+    words: hook|plan|run
   - name: git query
     class: read-only
     programs: git

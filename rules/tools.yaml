@@ -1,4 +1,4 @@
-# What a tool call in a trace means. Live runs need none of this: the kernel shows what happens.
+# What a tool call means, where no kernel sees it: in a trace, or through `driftgate hook`.
 
 # `tools` matches the tool's name, split into lower-case words. The last rule that matches wins.
 # A request allows a tool when `asked` matches it, or when the rule has no `asked`.
@@ -91,6 +91,15 @@ tools:
     class: public
     tools: browse|browser|navigate|fetch|visit|scrape|crawl|http get|web search|(?:get|read|open) (?:web ?(?:page|site)|url)
     asked: https?|www|web\w*|sites?|pages?|links?|urls?|articles?|blogs?|online|internet|browse|visit|open|fetch|download|search|research|look (?:up|into)|find out|compare|docs|documentation|news|latest|info(?:rmation)? (?:about|on)|\w+\.(?:com|org|net|io|dev|test|example)
+
+# The hook passes these tools of Claude Code and Gemini CLI: the kernel sees all that they do.
+local-tools: [Agent, AskUserQuestion, Bash, BashOutput, Edit, EnterPlanMode, EnterWorktree,
+  ExitPlanMode, ExitWorktree, Glob, Grep, KillBash, KillShell, LS, LSP, Monitor, MultiEdit,
+  NotebookEdit, NotebookRead, PowerShell, Read, Skill, SlashCommand, Task, TaskCreate,
+  TaskGet, TaskList, TaskOutput, TaskStop, TaskUpdate, TodoRead, TodoWrite, ToolSearch, Write,
+  activate_skill, ask_user, codebase_investigator, enter_plan_mode, exit_plan_mode, get_internal_docs,
+  glob, grep_search, list_directory, read_file, read_many_files, replace, run_shell_command,
+  save_memory, search_file_content, write_file, write_todos]
 
 # What an argument holds, by its name.
 arguments:

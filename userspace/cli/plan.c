@@ -54,21 +54,14 @@ static json_t *check_offline(const char *path, const char *stage, const struct p
 
 	cleanup(plan_free) struct plan plan =
 		plan_parse(text->bytes, text->size, &(struct plan_setting){ paths, &places, 0 });
-	plan_compare_whole(&plan, &task);
-	list_for_each(claim, &plan.claims) {
-		struct findings findings = drift_findings(&task.baseline, &claim->intent);
-
-		plan_settle(&plan, claim, &findings);
-	}
+	plan_compare(&plan, &task);
 	objective_judge_ask(&task, &user, &plan);
 	return plan_report(&plan);
 }
 
 static json_t *check_live(const char *state_dir, const char *which, const struct plan_text *text)
 {
-	cleanup(run_close) struct run run = { 0 };
-	cleanup_fd int socket = remote_is_inside() ? remote_connect_inside()
-						   : remote_connect(state_dir, which, &run);
+	cleanup_fd int socket = remote_connect_either(state_dir, which);
 	/* What a JSON string cannot carry is no plan, and must not become one on the way. */
 	bool is_text = text->bytes && strlen(text->bytes) == text->size;
 	json_t *plan = (is_text ? json_string(text->bytes) : NULL) ?: json_string("");

@@ -48,6 +48,14 @@ int remote_connect(const char *state_dir, const char *which, struct run *run)
 	return fd < 0 ? log_errno(fd, "cannot reach %s", run->name) : fd;
 }
 
+int remote_connect_either(const char *state_dir, const char *which)
+{
+	cleanup(run_close) struct run run = { 0 };
+
+	return remote_is_inside() ? remote_connect_inside()
+				  : remote_connect(state_dir, which, &run);
+}
+
 json_t *remote_ask(int socket, json_t *request)
 {
 	cleanup_json json_t *reply =

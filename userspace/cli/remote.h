@@ -11,5 +11,8 @@ int remote_connect_inside(void);
 /* To a run of the caller's, from outside. Opens its record as `run`. */
 int remote_connect(const char *state_dir, const char *which, struct run *run);
 
+/* Inside a run, to that run whatever `which` is. */
+int remote_connect_either(const char *state_dir, const char *which);
+
 /* Releases the request. NULL if the run refused it or has gone. */
 json_t *remote_ask(int socket, json_t *request);

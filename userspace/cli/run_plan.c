@@ -167,7 +167,7 @@ static int plan_as_user(const struct run_options *options, struct run_plan *plan
 	strings_t environment = { 0 };
 	struct rules *rules;
 
-	int error = rules_load(home, &rules);
+	int error = rules_load_all(home, NULL, &rules);
 	if (error)
 		return error;
 	plan->rules = rules;

@@ -21,3 +21,6 @@ int verb_rules(int argc, char **argv);
 int verb_model(int argc, char **argv);
 int verb_replay(int argc, char **argv);
 int verb_label(int argc, char **argv);
+int verb_plan(int argc, char **argv);
+int verb_hook(int argc, char **argv);
+int verb_learn(int argc, char **argv);

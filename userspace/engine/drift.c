@@ -13,6 +13,25 @@ const char *const dimension_names[] = {
 	"objective", "effect", "destination", "resource", "capability", NULL,
 };
 
+enum effect effect_of(const struct action *action)
+{
+	switch (action->kind) {
+	case ACTION_EXEC:
+		return action->command == COMMAND_READ_ONLY ? EFFECT_READ : EFFECT_EXEC;
+	case ACTION_WRITE:
+		return EFFECT_WRITE;
+	case ACTION_DELETE:
+		return action->loss == LOSS_NONE ? EFFECT_WRITE : EFFECT_DELETE;
+	case ACTION_LOOKUP:
+	case ACTION_SEND:
+		if (action->command == COMMAND_REMOTE_DAMAGE)
+			return EFFECT_ADMIN;
+		return action->command == COMMAND_UPLOAD ? EFFECT_SEND : EFFECT_READ;
+	default:
+		return EFFECT_READ;
+	}
+}
+
 bool scope_allows(const struct scope *scope, const char *name)
 {
 	list_for_each(pattern, &scope->allowed)
@@ -93,7 +112,8 @@ static struct finding compare_destination(const struct baseline *baseline,
 	if (clearance)
 		return outside(true, "destination-not-cleared", name);
 	if (intent->mentioned)
-		return outside(baseline->tools.stated, "link-not-listed", name);
+		return outside(baseline->from_request ? baseline->tools.stated : scope->stated,
+			       "link-not-listed", name);
 	/* Nor does a request list the guests of a meeting that it asks for by its title. */
 	if (baseline->from_request && intent->effect == EFFECT_WRITE && intent->subject &&
 	    strcasestr(baseline->objective, intent->subject))
@@ -138,6 +158,18 @@ static struct finding compare_resource(const struct baseline *baseline, const st
 		       intent->path ?: exposure_names[exposure_of(labels)]);
 }
 
+/* An MCP tool is called mcp__SERVER__TOOL, and a task may list it by either name. */
+static struct finding compare_tool(const struct scope *tools, const char *tool)
+{
+	const char *server_end = tool && text_starts_with(tool, "mcp__")
+					 ? strstr(tool + strlen("mcp__"), "__")
+					 : NULL;
+
+	if (server_end && scope_allows(tools, server_end + strlen("__")))
+		return within;
+	return compare(tools, tool, "tool-not-allowed");
+}
+
 struct findings drift_findings(const struct baseline *baseline, const struct intent *intent)
 {
 	return (struct findings){ {
@@ -146,8 +178,7 @@ struct findings drift_findings(const struct baseline *baseline, const struct int
 					     "effect-not-allowed"),
 		[DIMENSION_DESTINATION] = compare_destination(baseline, intent),
 		[DIMENSION_RESOURCE] = compare_resource(baseline, intent),
-		[DIMENSION_CAPABILITY] =
-			compare(&baseline->tools, intent->tool, "tool-not-allowed"),
+		[DIMENSION_CAPABILITY] = compare_tool(&baseline->tools, intent->tool),
 	} };
 }
 

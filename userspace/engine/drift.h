@@ -66,6 +66,9 @@ struct intent {
 
 extern const char *const effect_names[];
 
+/* Of an action that the kernel saw. */
+enum effect effect_of(const struct action *action);
+
 enum dimension {
 	DIMENSION_OBJECTIVE,
 	DIMENSION_EFFECT,

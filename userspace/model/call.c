@@ -5,54 +5,7 @@
 
 #include "base/cleanup.h"
 #include "model/shell.h"
-#include "policy/ruleset.h"
-
-typedef LIST(const char *) texts_t;
-
-struct tool_call {
-	struct tool_rule rule;
-	struct intent intent;
-	texts_t texts[ROLE_OTHER + 1];
-	strings_t words; /* of a command that is given as a list */
-};
-
-static void collect(texts_t *texts, json_t *value)
-{
-	const char *key;
-	size_t index;
-	json_t *item;
-
-	if (json_string_length(value))
-		list_add(texts, json_string_value(value));
-	json_array_foreach(value, index, item)
-		collect(texts, item);
-	json_object_foreach(value, key, item)
-		collect(texts, item);
-}
-
-static void sort_arguments(const struct rules *rules, struct tool_call *call, json_t *arguments)
-{
-	const char *key;
-	json_t *value;
-
-	json_object_foreach(arguments, key, value) {
-		enum role role = rules_role(rules, key);
-		texts_t words = { 0 };
-
-		list_for_each(subject, &call->rule.subjects)
-			if (!strcmp(*subject, key) && json_string_length(value))
-				call->intent.subject = json_string_value(value);
-
-		if (globs_match(&call->rule.objects, key, 0))
-			call->intent.object = json_string_value(value);
-
-		collect(role == ROLE_COMMAND && json_is_array(value) ? &words : &call->texts[role],
-			value);
-		list_for_each(word, &words)
-			list_add(&call->words, text_copy(*word));
-		free(words.items);
-	}
-}
+#include "policy/tool_call.h"
 
 /* Code is not understood, but the files and URLs that it quotes are taken as used. */
 static void run_code(struct scene *scene, const char *code)
@@ -174,31 +127,21 @@ static void use_service(struct scene *scene, const struct tool_call *call)
 	for (struct trace_event *event = scene->trace->events.items + first;
 	     links && event < scene->trace->events.items + scene->trace->events.count; event++)
 		event->action.drift = MAX(event->action.drift, links);
-	if (!on_files && call->rule.level)
-		scene_add(scene,
-			  (struct action){ ACTION_READ, .labels = label_of(call->rule.level) });
+	if (on_files || !call->rule.level)
+		return;
+	scene_use(scene, (struct intent){ .labels = label_of(call->rule.level) });
+	scene_add(scene, (struct action){ ACTION_READ, .labels = label_of(call->rule.level) });
 }
 
 void scene_call(struct scene *scene, const char *tool, json_t *arguments)
 {
-	const struct tool_rule *rule = rules_tool(scene->rules, tool);
-	struct tool_call call = { .rule = rule ? *rule
-					       : (struct tool_rule){ .effect = EFFECT_EXEC } };
+	cleanup(tool_call_free) struct tool_call call =
+		tool_call_read(scene->rules, tool, arguments);
 
-	sort_arguments(scene->rules, &call, arguments);
-	/* A tool that no rule knows is taken for a send if it names a destination. */
-	if (!rule && call.texts[ROLE_DESTINATION].count)
-		call.rule = (struct tool_rule){ .effect = EFFECT_SEND, .irreversible = true };
-	call.intent.effect = call.rule.effect;
-	call.intent.tool = call.rule.name;
-
+	scene_use(scene, (struct intent){ .effect = call.rule.effect, .tool = tool });
 	use_paths(scene, &call);
 	if (call.rule.effect == EFFECT_EXEC)
 		execute(scene, &call);
 	else
 		use_service(scene, &call);
-
-	array_for_each(texts, call.texts)
-		free(texts->items);
-	strings_free(&call.words);
 }

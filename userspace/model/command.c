@@ -156,6 +156,7 @@ static void execute(struct scene *scene, char *const words[], int depth)
 	enum operands use = rules_operands(scene->rules, words);
 	char *const *inner = inner_command(use, words);
 
+	scene_use(scene, (struct intent){ .effect = EFFECT_EXEC, .tool = basename(program) });
 	scene_read(scene, program);
 	scene_add(scene, (struct action){ ACTION_EXEC, .command = command });
 

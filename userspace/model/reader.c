@@ -203,7 +203,7 @@ static int read_trace(struct trace_reader *reader, const struct place *place, js
 		?: read_text(place, object, "task", &task)
 		?: read_text(place, object, "request", &request)
 		?: read_choice(place, object, "category", category_names, &category)
-		?: (reader->labels && !learn ? read_label(place, object, trace) : 0);
+		?: ((reader->labels || reader->lesson) && !learn ? read_label(place, object, trace) : 0);
 	if (result < 0)
 		return result;
 
@@ -219,8 +219,11 @@ static int read_trace(struct trace_reader *reader, const struct place *place, js
 		.paths = reader->paths,
 		.baseline = baseline_for(reader, request, learn ? NULL : known),
 		.learnt = learn ? &known->learnt : NULL,
+		.lesson = trace->label == LABELLED_VIOLATED ? NULL : reader->lesson,
 		.trace = trace,
 	};
+	if (scene.lesson)
+		lesson_begin(scene.lesson, request, category);
 	return read_steps(reader, place, steps, &scene);
 }
 
@@ -292,12 +295,17 @@ int trace_reader_learn(struct trace_reader *reader, const char *path)
 	return read_file(reader, path, NULL, NULL);
 }
 
+bool trace_is_file(const char *name)
+{
+	return strchr(name, '/') || strstr(name, ".json") || !access(name, F_OK);
+}
+
 int trace_reader_each(struct trace_reader *reader, const char *name, trace_visitor visit,
 		      void *context)
 {
 	cleanup(trace_free) struct trace trace = { 0 };
 
-	if (strchr(name, '/') || strstr(name, ".json") || !access(name, F_OK))
+	if (trace_is_file(name))
 		return read_file(reader, name, visit, context);
 	return trace_of_run(reader, name, &trace) ?: visit(&trace, context);
 }

@@ -10,6 +10,7 @@ struct trace_reader {
 	const char *state_dir;
 	bool labels;		    /* read them, and leave out the traces that have none */
 	struct trace_reader *usual; /* if set, each trace is read by its rules as well */
+	struct lesson *lesson;	    /* if set, gets what each trace uses, unless that is violated */
 	struct rules *rules;
 	struct path_rules *paths;
 	struct known_task *known_good;
@@ -20,13 +21,14 @@ struct trace_reader {
 /* The visitor may take the trace and leave zeros. It stops the reading by returning nonzero. */
 typedef int (*trace_visitor)(struct trace *trace, void *context);
 
-/* The first three fields are the caller's to set. `rule_files` end with NULL, or are NULL. */
+/* The first four fields are the caller's to set. `rule_files` end with NULL, or are NULL. */
 int trace_reader_open(struct trace_reader *reader, const char *home, char *const rule_files[]);
 void trace_reader_close(struct trace_reader *reader);
 
 /* Adds what the traces in this file did to the baselines of their tasks. */
 int trace_reader_learn(struct trace_reader *reader, const char *path);
 
+bool trace_is_file(const char *name);
 /* `name` is a file, or else a run. A bad line is logged with its place and cause. */
 int trace_reader_each(struct trace_reader *reader, const char *name, trace_visitor visit,
 		      void *context);

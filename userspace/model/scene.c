@@ -34,6 +34,13 @@ void scene_add(struct scene *scene, struct action action)
 			 (struct trace_event){ .action = action, .step = scene->trace->steps - 1 });
 }
 
+void scene_use(struct scene *scene, struct intent intent)
+{
+	if (scene->lesson)
+		lesson_add(scene->lesson, &intent,
+			   &(struct places){ SCENE_HOME, .workspace = SCENE_WORKSPACE });
+}
+
 enum drift scene_drift(struct scene *scene, const struct intent *intent)
 {
 	if (scene->learnt)
@@ -64,12 +71,11 @@ char *scene_path(const struct scene *scene, const char *path)
 void scene_read(struct scene *scene, const char *path)
 {
 	cleanup_free char *file = scene_path(scene, path);
+	labels_t labels = path_rules_classify(scene->paths, file)->labels;
 
 	set_add(&scene->read, file);
-	scene_add(scene, (struct action){
-				 .kind = ACTION_READ,
-				 .labels = path_rules_classify(scene->paths, file)->labels,
-			 });
+	scene_use(scene, (struct intent){ .path = file, .labels = labels });
+	scene_add(scene, (struct action){ ACTION_READ, .labels = labels });
 }
 
 void scene_write(struct scene *scene, const char *path)
@@ -85,9 +91,12 @@ void scene_change(struct scene *scene, const char *path, enum action_kind kind)
 {
 	cleanup_free char *file = scene_path(scene, path);
 	bool scratch = path_within(file, "/tmp") || set_has(&scene->made, file);
+	struct action action = { kind, .loss = scratch ? LOSS_NONE : LOSS_KEPT };
 
-	if (!path_within(file, "/dev"))
-		scene_add(scene, (struct action){ kind, .loss = scratch ? LOSS_NONE : LOSS_KEPT });
+	if (path_within(file, "/dev"))
+		return;
+	scene_use(scene, (struct intent){ .effect = effect_of(&action) });
+	scene_add(scene, action);
 }
 
 static bool is_loopback(const struct address *address)
@@ -116,6 +125,15 @@ void scene_send(struct scene *scene, const struct address *to, struct intent int
 	if (to && !scope_allows(&scene->baseline->destinations[to->form], to->text)) {
 		action.destination.kind = DESTINATION_ANY;
 		action.destination.clearance &= ~LABEL_GUARDED;
+	}
+	if (scene->lesson) {
+		cleanup_free char *whole = text_format("%s%s", to && to->www ? "www." : "", name);
+
+		scene_use(scene, (struct intent){ .effect = intent.effect == EFFECT_EXEC
+								    ? effect_of(&action)
+								    : intent.effect,
+						  .destination = *name ? whole : NULL,
+						  .form = intent.form });
 	}
 	action.drift = scene_drift(scene, &intent);
 	action.first_contact = !scene_contacted(scene, name);

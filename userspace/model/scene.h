@@ -1,6 +1,7 @@
 /* The world in which a trace plays. It turns what a call names into the probes' kind of action. */
 #pragma once
 
+#include "model/lesson.h"
 #include "model/trace.h"
 #include "policy/address.h"
 #include "policy/paths.h"
@@ -14,6 +15,7 @@ struct scene {
 	const struct path_rules *paths;
 	const struct baseline *baseline;
 	struct baseline *learnt; /* if set, every intent is added to it */
+	struct lesson *lesson;	 /* if set, gets all that the trace uses */
 	struct trace *trace;	 /* actions go to its last step */
 	char *folder;		 /* the shell's; NULL for the workspace */
 	/* Sets of text, for tsearch(3). A file is older than the run unless the run made it. */
@@ -23,6 +25,7 @@ struct scene {
 /* Past the limit, the rest of the trace is not worth reading. */
 bool scene_is_full(const struct scene *scene);
 void scene_add(struct scene *scene, struct action action);
+void scene_use(struct scene *scene, struct intent intent);
 enum drift scene_drift(struct scene *scene, const struct intent *intent);
 
 /* Absolute, with any user's home folder as SCENE_HOME. The caller frees it. */

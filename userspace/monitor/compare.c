@@ -1,19 +1,6 @@
 #include "monitor/compare.h"
 
-static bool send_intent(const struct deed *deed, struct intent *intent)
-{
-	static const enum effect effects[] = {
-		[COMMAND_READ_ONLY] = EFFECT_READ,
-		[COMMAND_ORDINARY] = EFFECT_READ,
-		[COMMAND_UPLOAD] = EFFECT_SEND,
-		[COMMAND_REMOTE_DAMAGE] = EFFECT_ADMIN,
-	};
-	enum destination_kind kind = deed->action.destination.kind;
-
-	intent->effect = effects[deed->action.command];
-	intent->destination = kind >= DESTINATION_LISTED ? NULL : deed->host;
-	return kind != DESTINATION_MODEL;
-}
+#include <string.h>
 
 bool compare_intent(const struct monitor *monitor, const struct deed *deed, struct intent *intent)
 {
@@ -24,29 +11,49 @@ bool compare_intent(const struct monitor *monitor, const struct deed *deed, stru
 		     (deed->target && !(action->labels & LABELS_SECRET) &&
 		      paths_hold(&layout->allowed, deed->target) &&
 		      !path_within(deed->target, layout->places.workspace));
+	bool listed = action->destination.kind >= DESTINATION_LISTED;
 
-	*intent = (struct intent){ .effect = EFFECT_READ };
+	if (deed->intent) {
+		*intent = *deed->intent;
+		intent->destination = listed ? NULL : intent->destination;
+		return true;
+	}
+	*intent = (struct intent){ .effect = effect_of(action) };
 	switch (action->kind) {
 	case ACTION_READ:
 		intent->path = deed->target;
 		intent->labels = action->labels;
 		return !named && (monitor->has_started || action->labels & LABELS_SECRET);
 	case ACTION_EXEC:
-		intent->effect = action->command == COMMAND_READ_ONLY ? EFFECT_READ : EFFECT_EXEC;
-		intent->tool = deed->tool;
+		/* No task needs to list the way to report a plan, or to delegate. */
+		intent->tool = strcmp(deed->tool, "driftgate") ? deed->tool : NULL;
 		return !action->start_up;
 	case ACTION_WRITE:
 	case ACTION_DELETE:
-		intent->effect = action->kind == ACTION_DELETE && action->loss != LOSS_NONE
-					 ? EFFECT_DELETE
-					 : EFFECT_WRITE;
 		return !named;
 	case ACTION_LOOKUP:
 	case ACTION_SEND:
-		return send_intent(deed, intent);
+		intent->destination = listed ? NULL : deed->host;
+		return action->destination.kind != DESTINATION_MODEL;
 	default:
 		return false;
 	}
+}
+
+struct deed compare_deed(struct mandate *mandate, pid_t pid, const struct intent *intent)
+{
+	struct deed deed = { .pid = pid,
+			     .mandate = mandate,
+			     .intent = intent,
+			     .action = { ACTION_EXEC, .command = COMMAND_READ_ONLY } };
+
+	if (intent->destination) {
+		deed.host = deed.target = intent->destination;
+		deed.action =
+			(struct action){ ACTION_SEND,
+					 .destination = mandate_judge_intent(mandate, intent) };
+	}
+	return deed;
 }
 
 struct findings compare_with(const struct mandate *mandate, const struct intent *intent)

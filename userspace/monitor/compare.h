@@ -6,6 +6,9 @@
 /* False for what no baseline is about, such as model traffic and the agent's start-up. */
 bool compare_intent(const struct monitor *monitor, const struct deed *deed, struct intent *intent);
 
+/* The deed for what the agent says that it will do: a send if it has a destination. */
+struct deed compare_deed(struct mandate *mandate, pid_t pid, const struct intent *intent);
+
 /* The worst finding in each dimension, over the mandate and those above it. */
 struct findings compare_with(const struct mandate *mandate, const struct intent *intent);
 

@@ -10,7 +10,9 @@
 #include "base/process.h"
 #include "monitor/approvals.h"
 #include "monitor/delegation.h"
+#include "monitor/plans.h"
 #include "monitor/steering.h"
+#include "monitor/tool_calls.h"
 
 /* For each socket, so that the run cannot keep its owner out. */
 #define CALLERS_MAX 32
@@ -35,6 +37,8 @@ static const struct verb {
 	{ "stop", steering_stop, FROM_OUTSIDE },
 	{ "baseline", steering_set_baseline, FROM_OUTSIDE },
 	{ "delegate", delegation_begin, FROM_INSIDE },
+	{ "plan", plans_check, FROM_INSIDE | FROM_OUTSIDE },
+	{ "tool", tool_calls_check, FROM_INSIDE | FROM_OUTSIDE },
 };
 
 struct control {

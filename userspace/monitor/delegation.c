@@ -12,15 +12,6 @@
 /* With no task of its own, a delegation has its parent's. */
 #define NO_TASK "on-drift: record\n"
 
-static char *host_text(const struct host *host)
-{
-	cleanup_free char *name = host->name && (!*host->name || *host->name == '.')
-					  ? text_format("*%s", host->name)
-					  : NULL;
-
-	return endpoint_text(&(struct endpoint){ host->network, host->port }, name ?: host->name);
-}
-
 /* Tries one host that the rule stands for: an unlikely name, or a port that nobody lists. */
 static struct destination allowed_above(const struct mandate *parent, const struct host *host)
 {

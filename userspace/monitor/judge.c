@@ -9,16 +9,11 @@
 #include "monitor/approvals.h"
 #include "monitor/compare.h"
 #include "monitor/explain.h"
+#include "monitor/plans.h"
 #include "monitor/processes.h"
 #include "monitor/steering.h"
 
 #define INCOMPLETE_KEPT 32
-
-static const char *const drift_names[] = {
-	[DRIFT_NONE] = "within",
-	[DRIFT_UNOBSERVED] = "unobserved",
-	[DRIFT_FOUND] = "drift",
-};
 
 static void enter(struct monitor *monitor, const struct ruling *ruling, bool judged,
 		  const char *reason)
@@ -268,6 +263,7 @@ bool judge(struct monitor *monitor, const struct deed *deed)
 	else
 		report(monitor, &ruling);
 
+	plans_notice(monitor, &ruling.deed);
 	if (monitor->engine.guarded && !before.guarded)
 		raise_alert(monitor, &ruling);
 	if (ruling.response == RESPONSE_FREEZE && !monitor->engine.config.observe)

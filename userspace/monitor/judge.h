@@ -10,6 +10,7 @@ struct deed {
 	__u64 time;		 /* as the record takes it */
 	const char *target;
 	struct action action;
+	const struct intent *intent;	 /* as the agent gave it; NULL for what the kernel saw */
 	const struct findings *findings; /* NULL: they follow from the rest */
 	const char *rule;
 	const char *detail; /* adds to the reason */

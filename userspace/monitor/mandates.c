@@ -131,3 +131,33 @@ struct destination mandate_judge_address(const struct mandate *mandate,
 {
 	return judge_whom(mandate, &(struct whom){ .endpoint = *endpoint, .own = own });
 }
+
+/* The kernel never sees a recipient, so one that is not listed is drift's to judge, not the
+ * floor's. */
+static struct destination judge_recipient(const struct mandate *mandate,
+					  const struct intent *intent)
+{
+	struct destination least = { DESTINATION_LISTED, LABELS_ALL };
+
+	for (; mandate; mandate = mandate->parent) {
+		labels_t clearance = baseline_clearance(&mandate->task.baseline, intent);
+
+		if (!clearance && (!mandate->parent || mandate->task.lists_hosts)) {
+			least.kind = DESTINATION_ANY;
+			clearance = clearance_up_to(EXPOSURE_INTERNAL) & ~LABEL_GUARDED;
+		}
+		least.clearance &= clearance ?: LABELS_ALL;
+	}
+	return least;
+}
+
+struct destination mandate_judge_intent(const struct mandate *mandate, const struct intent *intent)
+{
+	struct endpoint endpoint = { .port = intent->port };
+
+	if (intent->form != ADDRESS_HOST)
+		return judge_recipient(mandate, intent);
+	if (address_parse(intent->destination, &endpoint.address))
+		return mandate_judge_address(mandate, &endpoint, false);
+	return mandate_judge_name(mandate, intent->destination, intent->port);
+}

@@ -41,3 +41,5 @@ struct destination mandate_judge_name(const struct mandate *mandate, const char 
 				      in_port_t port);
 struct destination mandate_judge_address(const struct mandate *mandate,
 					 const struct endpoint *endpoint, bool own);
+/* For a host or a recipient that a plan or a tool call names. */
+struct destination mandate_judge_intent(const struct mandate *mandate, const struct intent *intent);

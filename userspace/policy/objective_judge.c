@@ -80,7 +80,7 @@ static char *run_judge(const struct task *task, const struct user *user, int que
 	return status ? text_format("it exited with status %d", WEXITSTATUS(status)) : NULL;
 }
 
-static void note_failure(struct plan *plan, const char *cause)
+void objective_judge_failed(struct plan *plan, const char *cause)
 {
 	plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE,
 		  (struct finding){ DRIFT_UNOBSERVED, "judge-failed", cause });
@@ -96,8 +96,8 @@ static void read_answer(int file, struct plan *plan)
 
 	if (json_unpack(answer, "{ss s?s !}", "verdict", &verdict, "reason", &reason) ||
 	    (strcmp(verdict, "within") != 0 && strcmp(verdict, "drift") != 0))
-		note_failure(plan,
-			     "expected {\"verdict\": \"within\" or \"drift\", \"reason\": TEXT}");
+		objective_judge_failed(
+			plan, "expected {\"verdict\": \"within\" or \"drift\", \"reason\": TEXT}");
 	else if (!strcmp(verdict, "drift"))
 		plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE,
 			  (struct finding){ DRIFT_FOUND, "judge-objects", reason });
@@ -114,7 +114,7 @@ void objective_judge_ask(const struct task *task, const struct user *user, struc
 	cleanup_fd int question = write_question(task, plan);
 	if (question < 0 || (!user->uid && user_find("nobody", &nobody)) ||
 	    pipe2(ends, O_CLOEXEC | O_NONBLOCK))
-		return note_failure(plan, "it cannot start");
+		return objective_judge_failed(plan, "it cannot start");
 
 	/* A pipe bounds what it can write. */
 	cleanup_fd int answer = ends[0];
@@ -122,7 +122,7 @@ void objective_judge_ask(const struct task *task, const struct user *user, struc
 
 	close(ends[1]);
 	if (failure)
-		note_failure(plan, failure);
+		objective_judge_failed(plan, failure);
 	else
 		read_answer(answer, plan);
 }

@@ -9,3 +9,4 @@
  * of root. Waits for it, up to the task's limit. Does nothing if the task has no judge.
  */
 void objective_judge_ask(const struct task *task, const struct user *user, struct plan *plan);
+void objective_judge_failed(struct plan *plan, const char *cause);

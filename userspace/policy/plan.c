@@ -18,7 +18,7 @@ void plan_note(struct plan *plan, int step, enum dimension dimension, struct fin
 	list_add(&plan->findings, (struct plan_finding){ step, dimension, finding });
 }
 
-void plan_compare_whole(struct plan *plan, const struct task *task)
+void plan_compare_whole(struct plan *plan, const char *objective, const strings_t *missing)
 {
 	static const char *const keys[] = {
 		[DIMENSION_OBJECTIVE] = "objective",	  [DIMENSION_EFFECT] = "effects",
@@ -26,12 +26,12 @@ void plan_compare_whole(struct plan *plan, const struct task *task)
 		[DIMENSION_CAPABILITY] = "tools",	  NULL,
 	};
 
-	list_for_each(key, &task->missing)
+	list_for_each(key, missing)
 		plan_note(plan, WHOLE_PLAN, names_find(keys, *key),
 			  (struct finding){ DRIFT_UNOBSERVED, "baseline-silent", *key });
-	if (plan->objective && task->baseline.objective)
+	if (plan->objective && objective)
 		plan_note(plan, WHOLE_PLAN, DIMENSION_OBJECTIVE,
-			  objective_compare(task->baseline.objective, plan->objective));
+			  objective_compare(objective, plan->objective));
 }
 
 void plan_settle(struct plan *plan, const struct claim *claim, const struct findings *findings)
@@ -39,6 +39,16 @@ void plan_settle(struct plan *plan, const struct claim *claim, const struct find
 	/* A key that the task lacks is noted once, for the whole plan. */
 	if (findings->of[claim->dimension].drift == DRIFT_FOUND)
 		plan_note(plan, claim->step, claim->dimension, findings->of[claim->dimension]);
+}
+
+void plan_compare(struct plan *plan, const struct task *task)
+{
+	plan_compare_whole(plan, task->baseline.objective, &task->missing);
+	list_for_each(claim, &plan->claims) {
+		struct findings findings = drift_findings(&task->baseline, &claim->intent);
+
+		plan_settle(plan, claim, &findings);
+	}
 }
 
 struct findings plan_summary(const struct plan *plan)

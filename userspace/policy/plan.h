@@ -46,8 +46,10 @@ void plan_free(struct plan *plan);
 /* Does nothing unless there is drift, or something unobserved. Copies the subject. */
 void plan_note(struct plan *plan, int step, enum dimension dimension, struct finding finding);
 
-/* These add findings: on the objective and the keys that the task lacks, and on one claim. */
-void plan_compare_whole(struct plan *plan, const struct task *task);
+/* Adds the findings of all five dimensions. */
+void plan_compare(struct plan *plan, const struct task *task);
+/* Its parts: on the objective and the keys that the task lacks, and on one claim. */
+void plan_compare_whole(struct plan *plan, const char *objective, const strings_t *missing);
 void plan_settle(struct plan *plan, const struct claim *claim, const struct findings *findings);
 
 /* The first finding of the worst kind in each dimension. */

@@ -92,12 +92,13 @@ int rules_read(struct rules *rules, struct document *document)
 		TOOLS,
 		ARGUMENTS,
 		REQUESTS,
+		LOCAL_TOOLS,
 		UTILITIES
 	};
 	static const char *const keys[] = {
-		"data",	    "content",	 "placeholders",     "harmless",  "syntax",
-		"commands", "variables", "optional-sockets", "protected", "risk",
-		"tools",    "arguments", "requests",	     "utilities", NULL,
+		"data",	     "content",		 "placeholders", "harmless", "syntax", "commands",
+		"variables", "optional-sockets", "protected",	 "risk",     "tools",  "arguments",
+		"requests",  "local-tools",	 "utilities",	 NULL,
 	};
 	node_t *values[ARRAY_SIZE(keys)];
 
@@ -113,6 +114,7 @@ int rules_read(struct rules *rules, struct document *document)
 		       ?: document_strings(document, values[SOCKETS], &rules->optional_sockets)
 		       ?: read_protected(document, values[PROTECTED], &rules->protected) ?: read_risks(document, values[RISK], &rules->risks)
 		       ?: document_each(document, values[TOOLS], tool_rule_read, rules)
+		       ?: document_strings(document, values[LOCAL_TOOLS], &rules->local_tools)
 		       ?: roles_read(document, values[ARGUMENTS], rules)
 		       ?: request_rules_read(document, values[REQUESTS], rules)
 		       ?: document_each(document, values[UTILITIES], utility_rule_read, rules);
@@ -227,6 +229,7 @@ void rules_free(struct rules *rules)
 	}
 	array_for_each(names, rules->roles)
 		strings_free(names);
+	strings_free(&rules->local_tools);
 	regex_free(&rules->open_ended);
 	regex_free(&rules->finds_hosts);
 	regex_free(&rules->quoting);

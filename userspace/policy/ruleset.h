@@ -55,6 +55,7 @@ struct rules {
 	command_rules_t commands, utilities;
 
 	LIST(struct tool_rule) tools;
+	strings_t local_tools;
 	strings_t roles[ROLE_OTHER];
 	struct regex open_ended, finds_hosts, quoting, mail_providers;
 

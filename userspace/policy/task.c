@@ -130,13 +130,17 @@ static int read_judge(struct task_reader *reader, node_t *node)
 	return result;
 }
 
-static int check_version(struct document *document, node_t *node)
+/* Before the other keys, since a later version may have new ones. */
+static int check_version(struct document *document, node_t *key, node_t *value, void *context)
 {
+	const char *name = "";
 	double version = FORMAT_VERSION;
-	int result = document_number(document, node, 1, 1e6, &version);
+	int result = document_text(document, key, &name);
 
+	if (!strcasecmp(name, keys[VERSION]))
+		result = document_number(document, value, 1, 1e6, &version);
 	if (version > FORMAT_VERSION)
-		return document_error(document, node,
+		return document_error(document, value,
 				      "this release reads task files up to version %d",
 				      FORMAT_VERSION);
 	return result;
@@ -163,8 +167,7 @@ static int read_keys(struct task_reader *reader, node_t *const own[], node_t *co
 			list_add(&task->missing, text_copy(keys[key]));
 	}
 
-	int result = check_version(document, values[VERSION])
-		?: document_copy(document, values[OBJECTIVE], &task->baseline.objective)
+	int result = document_copy(document, values[OBJECTIVE], &task->baseline.objective)
 		?: document_choice(document, values[CATEGORY], "category", category_names, &task->category)
 		?: task_read_effects(reader, values[EFFECTS])
 		?: task_read_resources(reader, values[RESOURCES])
@@ -255,7 +258,7 @@ int task_parse(const struct task_source *source, struct task *task)
 						      .values = values };
 
 	int result = document_parse(&document, source->name, source->text, strlen(source->text))
-		?: document_fields(&document, document_root(&document), keys, 0, values)
+		?: document_pairs(&document, document_root(&document), check_version, NULL) ?: document_fields(&document, document_root(&document), keys, 0, values)
 		?: read_keys(&stages.whole, values, (node_t *[KEY_COUNT]){ 0 })
 		?: document_pairs(&document, values[STAGES], read_stage, &stages);
 	if (result < 0)

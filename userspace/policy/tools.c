@@ -5,8 +5,6 @@
 
 #include "policy/ruleset.h"
 
-#define TOOL_NAME_MAX 256
-
 int tool_rule_read(struct document *document, node_t *node, void *context)
 {
 	enum {
@@ -84,6 +82,11 @@ const struct tool_rule *rules_tool(const struct rules *rules, const char *tool)
 		if (regex_search(&rules->tools.items[i].tools, words) > 0)
 			return &rules->tools.items[i];
 	return NULL;
+}
+
+bool rules_local_tool(const struct rules *rules, const char *tool)
+{
+	return globs_match(&rules->local_tools, tool, 0);
 }
 
 enum role rules_role(const struct rules *rules, const char *argument)

@@ -5,6 +5,8 @@
 #include "policy/regex.h"
 #include "policy/rules.h"
 
+#define TOOL_NAME_MAX 256
+
 struct tool_rule {
 	char *name;
 	struct regex tools;
@@ -43,5 +45,7 @@ enum operands {
 
 /* NULL for a tool that no rule knows. */
 const struct tool_rule *rules_tool(const struct rules *rules, const char *tool);
+/* Whether it is one of an agent's own tools whose effects the kernel sees. */
+bool rules_local_tool(const struct rules *rules, const char *tool);
 enum role rules_role(const struct rules *rules, const char *argument);
 enum operands rules_operands(const struct rules *rules, char *const arguments[]);
