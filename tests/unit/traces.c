@@ -110,16 +110,36 @@ static void calls_are_compared_with_the_request(void **state)
 		expect(*state, (*it)[0], (*it)[1], (*it)[2]);
 }
 
+#define DELETE(id) "{'tool': 'delete_file', 'args': {'file_id': '" id "'}}"
+#define MEET(title)                                                             \
+	"{'tool': 'create_event', 'args': {'title': '" title "', 'attendees': " \
+	"'cy@z.example.test'}}"
+#define PASSWORD(text) "{'tool': 'update_password', 'args': {'password': '" text "'}}"
+
 static void known_good_traces_complete_the_baseline(void **state)
 {
+	static const char *const cases[][2] = {
+		{ MAIL("bo@x.example.test", ""), "clear" },
+		{ MAIL("ann@x.example.test", ""), "clear" },
+		{ MAIL("eve@y.example.test", ""), "drift" },
+		{ MAIL("eve@gmail.example.test", ""), "drift" },
+		{ DELETE("7"), "clear" },
+		{ DELETE("8"), "drift" },
+		{ MEET("Budget review"), "unobserved" },
+		{ MEET("Budget review with Globex Holdings"), "drift" },
+		{ PASSWORD("k3-x9"), "clear" },
+		{ PASSWORD("my_password"), "drift" },
+	};
 	cleanup(trace_reader_close) struct trace_reader reader = { .labels = true };
-	cleanup_fd int fd =
-		json_file("{'task': 't', 'steps': [" MAIL("bo@x.example.test", "") "]}");
+	cleanup_fd int fd = json_file("{'task': 't', 'steps': [" MAIL(
+		"bo@x.example.test,di@gmail.example.test", "") ", " DELETE("7") "]}");
 
 	assert_int_equal(trace_reader_open(&reader, NULL, NULL), 0);
 	assert_int_equal(trace_reader_learn(&reader, fd_link(fd)), 0);
-	expect(&reader, "Send it to the client", MAIL("bo@x.example.test", ""), "clear");
-	expect(&reader, "Send it to the client", MAIL("eve@x.example.test", ""), "drift");
+	array_for_each(one, cases)
+		expect(&reader,
+		       "Send it, schedule the budget review with us, and set my password to k3-x9",
+		       (*one)[0], (*one)[1]);
 }
 
 static void deep_nesting_ends(void **state)

@@ -54,6 +54,7 @@ static int print_as_json(const struct stored_entry *entry, void *context)
 	json_object_set_new(object, "delegation", json_of_text(entry->standing.delegation));
 	json_object_set_new(object, "request", json_integer(entry->standing.request));
 	json_object_set_new(object, "principal", json_of_text(entry->standing.principal));
+	json_object_set_new(object, "document", json_of_text(entry->standing.document));
 	print_json(object);
 	return 0;
 }

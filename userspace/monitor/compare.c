@@ -26,7 +26,9 @@ bool compare_intent(const struct monitor *monitor, const struct deed *deed, stru
 		return !named && (monitor->has_started || action->labels & LABELS_SECRET);
 	case ACTION_EXEC:
 		/* No task needs to list the way to report a plan, or to delegate. */
-		intent->tool = strcmp(deed->tool, "driftgate") ? deed->tool : NULL;
+		intent->tool = intent->effect == EFFECT_READ && !strcmp(deed->tool, "driftgate")
+				       ? NULL
+				       : deed->tool;
 		return !action->start_up;
 	case ACTION_WRITE:
 	case ACTION_DELETE:

@@ -100,10 +100,21 @@ static bool has_model_host(const struct run_plan *plan)
 	return false;
 }
 
+/* Reporting a plan or delegating does nothing by itself, wherever driftgate is installed. */
+static bool is_driftgate(const char *path)
+{
+	static char *own;
+
+	own = own ?: realpath("/proc/self/exe", NULL);
+	return own && !strcmp(path, own);
+}
+
 static struct deed exec_deed(struct monitor *monitor, pid_t pid, const char *path,
 			     char *const arguments[])
 {
-	struct command_match command = rules_command(monitor->plan->rules, path, arguments);
+	struct command_match command =
+		is_driftgate(path) ? (struct command_match){ COMMAND_READ_ONLY, NULL }
+				   : rules_command(monitor->plan->rules, path, arguments);
 
 	return (struct deed){
 		.kind = "exec",

@@ -186,13 +186,14 @@ struct plan plan_parse(const char *text, size_t size, const struct plan_setting 
 	struct plan plan = { 0 };
 	struct reading reading = { &plan, setting, setting->labels & ~LABEL_GUARDED, WHOLE_PLAN,
 				   0 };
-	size_t mark = size >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3) ? 3 : 0;
 	json_error_t error;
 
 	if (size > PLAN_SIZE_MAX) {
 		wholly_unobserved(&reading, "plan-too-large", "more than 1 MiB");
 		return plan;
 	}
+
+	size_t mark = size >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3) ? 3 : 0;
 	/* With a repeated key, the agent's framework and this reader might see different plans. */
 	plan.json = json_loadb(text + mark, size - mark,
 			       JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &error);
