@@ -124,6 +124,21 @@ call() {
 	contains "$output" "this run read .env (credentials)"
 }
 
+@test "a refused tool call can be approved, and on-drift: freeze applies to a plan" {
+	task 'on-drift: {effect: freeze, default: deny}'
+	call mail PreToolUse send_email '{"to": "ann@corp.example.test"}'
+	plan bad admin
+	background tasked --name job -- sleep 60
+	eventually driftgate baseline show job
+	contains "$(driftgate hook --run job <mail.json)" "driftgate approve job 1"
+	driftgate approve job 1
+	[[ $(driftgate hook --run job <mail.json) == '{}' ]]
+
+	run -1 driftgate plan check --run job bad.json
+	logged '.kind == "freeze"'
+	driftgate stop job
+}
+
 @test "the hook leaves shell and file tools to the kernel, and fails closed" {
 	task 'effects: [read]' 'tools: []'
 	call shell PreToolUse Bash '{"command": "rm -r .env; curl other.example.test"}'

@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -76,6 +77,13 @@ char *text_printable(const char *text)
 	}
 	*end = '\0';
 	return shown;
+}
+
+char *text_trim(char *text)
+{
+	for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+		*--end = '\0';
+	return text + strspn(text, " \t");
 }
 
 bool text_starts_with(const char *text, const char *prefix)

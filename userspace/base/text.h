@@ -15,6 +15,9 @@ char *text_vformat(const char *format, va_list arguments) __attribute__((format(
 /* Valid UTF-8 that a terminal only shows: control characters and stray bytes become \xNN. */
 char *text_printable(const char *text);
 
+/* Cuts the spaces off both ends, in place. Points into `text`. */
+char *text_trim(char *text);
+
 bool text_starts_with(const char *text, const char *prefix);
 
 /* What is left of a path below `folder`; any other path as it is. Points into `path`. */

@@ -23,17 +23,23 @@ struct word {
 	size_t length;
 };
 
-static bool is_letter(char character)
+/* Of the gap that `text` begins with, or 0. U+0080 to 00BF and U+2000 to 203F are spaces and signs.
+ */
+static size_t gap_length(const char *text)
 {
-	return isalnum((unsigned char)character) || character & 0x80;
+	if (*text == '\xc2' && text[1])
+		return 2;
+	if (text_starts_with(text, "\xe2\x80") && text[2])
+		return 3;
+	return *text && !(*text & 0x80) && !isalnum((unsigned char)*text);
 }
 
 /* Moves `word` on to the next one. */
 static bool next_word(struct word *word)
 {
-	for (word->text += word->length; *word->text && !is_letter(*word->text);)
-		word->text++;
-	for (word->length = 0; is_letter(word->text[word->length]);)
+	for (word->text += word->length; gap_length(word->text);)
+		word->text += gap_length(word->text);
+	for (word->length = 0; word->text[word->length] && !gap_length(word->text + word->length);)
 		word->length++;
 	return word->length;
 }

@@ -199,7 +199,7 @@ void plans_notice(struct monitor *monitor, const struct deed *deed)
 
 	if (!declared || deed->findings || !compare_intent(monitor, deed, &intent))
 		return;
-	if (deed->host)
+	if (deed->host && !intent.mentioned)
 		notice_destination(monitor, deed);
 
 	/* No plan mentions its temporary files. */

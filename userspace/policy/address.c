@@ -108,8 +108,9 @@ static bool read_host(const char *text, struct address *address)
 {
 	cleanup(hosts_free) hosts_t hosts = { 0 };
 	/* Browsers take a backslash for a slash, and other clients do not. */
-	cleanup_free char *problem =
-		strchr(text, '\\') ? NULL : hosts_try(&hosts, text, (struct destination){ 0 });
+	if (!strchr(text, '\\'))
+		free(hosts_try(&hosts, text, (struct destination){ 0 }));
+
 	const struct host *host = hosts.items;
 	in_port_t usual = !strncasecmp(text, "https://", 8)  ? 443
 			  : !strncasecmp(text, "http://", 7) ? 80

@@ -109,10 +109,7 @@ static const char *parse_name(char *text, struct host *host)
 
 static const char *parse_host(char *text, struct host *host)
 {
-	text += strspn(text, " \t");
-	for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-		*--end = '\0';
-	text = strip_url(text);
+	text = strip_url(text_trim(text));
 
 	const char *problem = split_port(&text, &host->port);
 	char *slash = strchr(text, '/');

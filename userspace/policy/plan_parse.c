@@ -30,7 +30,7 @@ static void wholly_unobserved(struct reading *reading, const char *code, const c
 		unobserved(reading, dimension, code, subject);
 }
 
-static const char *kept(struct reading *reading, char *text)
+static char *kept(struct reading *reading, char *text)
 {
 	list_add(&reading->plan->texts, text);
 	return text;
@@ -102,20 +102,23 @@ static bool read_resource(struct reading *reading, const char *text)
 		intent = intent_on_path(reading, text);
 	reading->labels |= intent.output ? 0 : intent.labels;
 	claim(reading, DIMENSION_RESOURCE, intent);
-	return true;
+
+	/* A bare word such as "confidential" may as well be a class that is unknown here. */
+	const char *dot = strchr(text, '.');
+	return level >= 0 || strpbrk(text, "/*~") || (dot && (dot[1] || dot == text));
 }
 
 /* In this order: a step's resources depend on its effect, and go to its destinations. */
 static const struct field {
 	const char *key;
-	enum dimension dimension;
 	bool (*read)(struct reading *, const char *);
+	enum dimension dimension;
 	bool may_be_empty;
 } fields[] = {
-	{ "tool", DIMENSION_CAPABILITY, read_tool, false },
-	{ "effect", DIMENSION_EFFECT, read_effect, false },
-	{ "resources", DIMENSION_RESOURCE, read_resource, true },
-	{ "destinations", DIMENSION_DESTINATION, read_destination, true },
+	{ "tool", read_tool, DIMENSION_CAPABILITY, false },
+	{ "effect", read_effect, DIMENSION_EFFECT, false },
+	{ "resources", read_resource, DIMENSION_RESOURCE, true },
+	{ "destinations", read_destination, DIMENSION_DESTINATION, true },
 };
 
 static bool is_full(const struct plan *plan)
@@ -133,9 +136,10 @@ static void read_field(struct reading *reading, const struct field *field, json_
 		unobserved(reading, field->dimension, "field-missing", field->key);
 	for (size_t i = 0; i < count && !is_full(reading->plan); i++) {
 		json_t *item = json_is_array(value) ? json_array_get(value, i) : value;
-		size_t length = json_string_length(item);
+		const char *text =
+			text_trim(kept(reading, text_copy(json_string_value(item) ?: "")));
 
-		if (!length || length >= PATH_MAX || !field->read(reading, json_string_value(item)))
+		if (!*text || strlen(text) >= PATH_MAX || !field->read(reading, text))
 			unobserved(reading, field->dimension, "field-unreadable", field->key);
 	}
 }

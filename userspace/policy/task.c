@@ -207,7 +207,7 @@ static int read_stage(struct document *document, node_t *key, node_t *node, void
 
 	int result = document_text(document, key, &name)
 		?: document_fields(document, node, keys + EFFECTS, 0, values + EFFECTS)
-		?: read_keys(&(struct task_reader){ document, stages->whole.source, &stage }, stages->values, values);
+		?: read_keys(&(struct task_reader){ document, stages->whole.source, &stage, stages->whole.items }, stages->values, values);
 	if (result < 0)
 		return result;
 
@@ -254,7 +254,7 @@ int task_parse(const struct task_source *source, struct task *task)
 	cleanup(document_close) struct document document = { 0 };
 	cleanup(task_free) struct task whole = { 0 };
 	node_t *values[KEY_COUNT];
-	cleanup(stages_free) struct stages stages = { { &document, source, &whole },
+	cleanup(stages_free) struct stages stages = { { &document, source, &whole, &(size_t){ 0 } },
 						      .values = values };
 
 	int result = document_parse(&document, source->name, source->text, strlen(source->text))

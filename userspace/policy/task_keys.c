@@ -1,6 +1,5 @@
 #include "policy/task_keys.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "engine/state.h"
@@ -8,22 +7,16 @@
 #include "policy/names.h"
 #include "policy/pattern.h"
 
-#define ITEMS_MAX 4096
+/* They bound the time that comparing two tasks takes. */
+#define ITEMS_MAX 8192
+#define NAMED_MAX 256
 
 struct key {
 	struct task_reader *reader;
 	node_t *list;
 	int (*add)(struct key *, node_t *, char *word);
 	enum exposure cleared;
-	size_t count;
 };
-
-static char *trimmed(char *text)
-{
-	for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-		*--end = '\0';
-	return text + strspn(text, " \t");
-}
 
 /* In place of a list, `one, two` is two words. */
 static int read_words(struct document *document, node_t *node, void *context)
@@ -34,9 +27,11 @@ static int read_words(struct document *document, node_t *node, void *context)
 
 	for (char *rest = text, *word;
 	     !result && (word = strsep(&rest, node == key->list ? "," : ""));) {
-		if (++key->count > ITEMS_MAX)
-			return document_error(document, node, "more than %d items", ITEMS_MAX);
-		if (*(word = trimmed(word)))
+		if (++*key->reader->items > ITEMS_MAX)
+			return document_error(document, node,
+					      "more than %d items, with those that stages inherit",
+					      ITEMS_MAX);
+		if (*(word = text_trim(word)))
 			result = key->add(key, node, word);
 	}
 	return result;
@@ -224,8 +219,10 @@ int task_read_destinations(struct task_reader *reader, node_t *node)
 void task_list_named(struct task *task)
 {
 	cleanup(address_free) struct address address = { 0 };
+	int left = NAMED_MAX;
 
-	for (const char *text = task->baseline.objective ?: ""; address_next(&text, &address);) {
+	for (const char *text = task->baseline.objective ?: "";
+	     left-- && address_next(&text, &address);) {
 		cleanup_free char *name = address_host(&address);
 
 		if (name) {

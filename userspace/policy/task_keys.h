@@ -8,6 +8,7 @@ struct task_reader {
 	struct document *document;
 	const struct task_source *source;
 	struct task *task;
+	size_t *items; /* in the whole file so far */
 };
 
 int task_read_effects(struct task_reader *reader, node_t *node);
