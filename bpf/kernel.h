@@ -134,6 +134,7 @@ struct sock {
 
 struct tcp_sock {
 	__u32 write_seq;
+	__u64 bytes_received;
 };
 
 #if defined(__TARGET_ARCH_x86)

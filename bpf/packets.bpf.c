@@ -23,6 +23,11 @@ struct {
 	MAP(LRU_HASH, 8192, struct server_key, labels_t);
 } servers SEC(".maps");
 
+/* The monitor takes entries out. They are totals, so one that it misses is made up by the next. */
+struct {
+	MAP(LRU_HASH, TRAFFIC_MAX, struct traffic_key, struct traffic);
+} traffic SEC(".maps");
+
 struct flow {
 	struct opening opening;
 	__u32 unread; /* the sequence number of the opening's next byte */
@@ -35,6 +40,9 @@ struct flow {
 
 	__u32 reported;
 	__u64 reported_at;
+
+	struct traffic traffic;
+	__u32 sent_end; /* the sequence number after the last byte counted */
 };
 
 struct {
@@ -258,6 +266,29 @@ static __always_inline void report(const struct departure *departure, enum holdu
 	event_send(departure->run, event, true);
 }
 
+/* Each byte that arrives is acknowledged by a packet that leaves, so this sees both ways. */
+static __always_inline int pass_and_count(const struct departure *departure)
+{
+	const struct tcp_sock *tcp = bpf_skc_to_tcp_sock(departure->socket);
+	const struct packet *packet = &departure->packet;
+	struct flow *flow = departure->flow;
+	__u32 end = packet->sequence + packet->payload;
+	__s32 fresh =
+		packet->payload && flow->traffic.sent ? end - flow->sent_end : packet->payload;
+
+	if (!tcp || (fresh <= 0 && tcp->bytes_received == flow->traffic.received))
+		return PASS;
+	if (fresh > 0) {
+		flow->traffic.sent += fresh;
+		flow->sent_end = end;
+	}
+	flow->traffic.received = tcp->bytes_received;
+
+	struct traffic_key key = { departure->run->cgroup, bpf_get_socket_cookie(departure->skb) };
+	bpf_map_update_elem(&traffic, &key, &flow->traffic, BPF_ANY);
+	return PASS;
+}
+
 SEC("cgroup_skb/egress")
 int packet_gate(struct __sk_buff *skb)
 {
@@ -292,14 +323,14 @@ int packet_gate(struct __sk_buff *skb)
 
 	find_peer(&departure);
 	enum holdup holdup = check(&departure);
-	if (holdup == HOLDUP_NONE)
-		return PASS;
-	if (holdup != HOLDUP_QUIET)
+	if (holdup != HOLDUP_NONE && holdup != HOLDUP_QUIET)
 		report(&departure, holdup);
 
 	/* With no secret to tell, a visitor's handshake need not wait a second for its verdict. */
 	if (holdup == HOLDUP_UNKNOWN && packet->syn && packet->ack && !packet->payload &&
 	    !(departure.run->labels & LABELS_SECRET))
 		return PASS;
-	return holdup == HOLDUP_ANNOUNCE ? PASS : refuse;
+	if (holdup != HOLDUP_NONE && holdup != HOLDUP_ANNOUNCE && refuse == DROP)
+		return DROP;
+	return pass_and_count(&departure);
 }

@@ -96,3 +96,16 @@ struct server_key {
 	__u16 port;	  /* that a proxy is asked for, in host order; else 0 */
 	__u16 anonymous;  /* TLS or HTTP with no single, clear name: `name` does not count */
 };
+
+#define TRAFFIC_MAX 16384
+
+struct traffic_key {
+	__u64 cgroup;
+	__u64 socket; /* its cookie */
+};
+
+/* The payload of a TCP connection so far. What was held back or sent twice does not count. */
+struct traffic {
+	__u64 sent;
+	__u64 received;
+};

@@ -120,6 +120,18 @@ mount_etc() {
 	[[ ! -d /run/nscd ]] || in_client mount -t tmpfs tmpfs /run/nscd
 }
 
+# The client gets a /dev of its own, so that no test writes to the machine's system log.
+mount_dev() {
+	# shellcheck disable=SC2016 # the inner shell expands these
+	in_client sh -ec 'mkdir "$1"
+		mount -t tmpfs -o mode=755 tmpfs "$1"
+		cp -ax /dev/. "$1"
+		rm -f "$1/log"
+		mount --rbind /dev/pts "$1/pts"
+		mount --rbind /dev/shm "$1/shm"
+		mount --move "$1" /dev' - "$WORLD/dev"
+}
+
 reset_zone() {
 	local number
 
@@ -158,6 +170,7 @@ world_up() {
 	make_network
 	make_certificates
 	mount_etc
+	mount_dev
 	reset_zone
 	start_host in_server remote.py "$WORLD" "${SERVER_HOSTS[@]/#/192.0.2.}" \
 		"${SERVER_HOSTS[@]/#/2001:db8::}"

@@ -21,7 +21,9 @@
 #define STATE SCRATCH "/state"
 
 static const struct user owner = { .uid = OWNER, .gid = OWNER, .name = "ann" };
-static const struct engine engine = { .state.exposure = EXPOSURE_CREDENTIALS };
+static const struct risk_table risks;
+static const struct model model;
+static const struct engine engine = { .config = { &risks, &model, .threshold = 1 } };
 
 /* Each test has a small disk of its own, in a mount namespace that only this program sees. */
 static int mount_scratch(void **state)
@@ -38,6 +40,7 @@ static int try_create(const char *state_dir, const char *name, struct record **r
 		.workspace = "/work",
 		.command = (char *[]){ "agent", "--token", "hunter2", NULL },
 		.config = &engine.config,
+		.quiet = true,
 	};
 
 	return record_create(state_dir, &facts, record);

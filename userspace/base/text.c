@@ -141,3 +141,12 @@ void strings_free(strings_t *strings)
 	free(strings->items);
 	*strings = (strings_t){ 0 };
 }
+
+char *text_clip(const char *text, size_t limit)
+{
+	if (strnlen(text, limit + 1) <= limit)
+		return text_copy(text);
+	for (int back = 0; back < 3 && limit && (text[limit] & 0xc0) == 0x80; back++)
+		limit--;
+	return text_format("%.*s...", (int)limit, text);
+}

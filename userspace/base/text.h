@@ -18,6 +18,9 @@ char *text_printable(const char *text);
 /* Cuts the spaces off both ends, in place. Points into `text`. */
 char *text_trim(char *text);
 
+/* At most `limit` bytes, and then "..." if there were more. No character is cut in two. */
+char *text_clip(const char *text, size_t limit);
+
 bool text_starts_with(const char *text, const char *prefix);
 
 /* What is left of a path below `folder`; any other path as it is. Points into `path`. */

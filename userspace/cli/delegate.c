@@ -23,6 +23,7 @@ static const char *option_beyond_reach(const struct run_options *options)
 		{ "model", options->model },
 		{ "threshold", options->threshold },
 		{ "keep-quota", options->keep_quota },
+		{ "record-limit", options->record_limit },
 		{ "user", options->user },
 	};
 

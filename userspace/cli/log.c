@@ -1,194 +1,199 @@
+#include <limits.h>
 #include <string.h>
 
 #include "base/cleanup.h"
-#include "cli/options.h"
+#include "base/log.h"
 #include "cli/output.h"
+#include "cli/story.h"
+#include "cli/traces.h"
 #include "cli/verbs.h"
-#include "engine/engine.h"
-#include "record/reader.h"
 
-/* Of a stretch of like entries, such as the reads of `grep -r`. */
-#define STRETCH_SHOWN 5
-#define TARGET_SHOWN 200
-#define INDENT "          "
+#define FOLLOW_MICROSECONDS 100000
 
 static const char help[] =
-	"Usage: driftgate log RUN [--all] [--json] [--state-dir DIR]\n\n"
-	"Shows what a run did, what was refused and why. RUN is a name, an id or `last`.\n\n"
-	"  --all            also show public reads, forks, exits and long stretches\n";
+	"Usage: driftgate log RUN [FILTER]... [--all] [--follow]\n"
+	"       driftgate log FILTER...\n\n"
+	"Shows what a run did, what was refused and why. RUN is a name, an id, `last` or a "
+	"record's\n"
+	"file. With filters and no RUN, it searches all your runs.\n\n"
+	"  --kind KIND      read, exec, write, connect, ... (repeatable)\n"
+	"  --verdict V      allow, deny or would-deny\n"
+	"  --process P      a process id, or a program's name\n"
+	"  --path PATH      that file, any below it, or a pattern such as '*.pem'\n"
+	"  --host HOST      that name or address, or any name below it\n"
+	"  --since TIME, --until TIME\n"
+	"                   such as 2030-01-31, '2030-01-31 14:00', 14:00 or 90m (ago)\n"
+	"  --all            also show public reads, forks, exits and long stretches\n"
+	"  --follow         keep showing entries until the run ends\n";
 
-struct story {
-	bool all;
-	char *state;	    /* as last shown */
-	char *stretch_kind; /* of the like entries just passed */
-	__u64 stretch;
-	__u64 folded;
+static const char *const kind_names[] = {
+	"read",	  "write",    "delete",	  "rename",	"exec",	   "fork",    "exit",
+	"lookup", "connect",  "send",	  "cut",	"traffic", "guarded", "gap",
+	"tool",	  "plan",     "baseline", "approval",	"denial",  "freeze",  "thaw",
+	"stop",	  "delegate", "return",	  "incomplete", NULL,
 };
 
-static int print_as_json(const struct stored_entry *entry, void *context)
-{
-	json_t *object = json_object();
+struct filters {
+	strings_t kinds;
+	const char *verdict, *process, *path, *host, *since, *until;
+	char *absolute; /* of `path` */
+};
 
-	json_object_set_new(object, "seq", json_integer((json_int_t)entry->seq));
-	json_object_set_new(object, "time", json_of_time(entry->time));
-	json_object_set_new(object, "kind", json_of_text(entry->kind));
-	json_object_set_new(object, "pid", json_integer(entry->pid));
-	json_object_set_new(object, "program", json_of_text(entry->program));
-	json_object_set_new(object, "target", json_of_text(entry->target));
-	json_object_set_new(object, "class", json_of_text(entry->class));
-	json_object_set_new(object, "rule", json_of_text(entry->rule));
-	json_object_set_new(object, "verdict", json_of_text(entry->verdict));
-	json_object_set_new(object, "judge", json_of_text(entry->judge));
-	json_object_set_new(object, "reason", json_of_text(entry->reason));
-	json_object_set_new(object, "exposure", json_of_text(entry->exposure));
-	json_object_set_new(object, "escalation", json_of_text(entry->escalation));
-	json_object_set_new(object, "reversibility", json_of_text(entry->reversibility));
-	json_object_set_new(object, "risk", json_of_text(entry->risk));
-	json_object_set_new(object, "probability", json_real(entry->probability));
-	json_object_set_new(object, "guarded", json_boolean(entry->guarded));
-	json_object_set_new(object, "drift", json_of_text(entry->standing.drift));
-	json_object_set_new(object, "findings", json_of_text(entry->standing.findings));
-	json_object_set_new(object, "baseline_version",
-			    json_integer(entry->standing.baseline_version));
-	json_object_set_new(object, "plan_version", json_integer(entry->standing.plan_version));
-	json_object_set_new(object, "delegation", json_of_text(entry->standing.delegation));
-	json_object_set_new(object, "request", json_integer(entry->standing.request));
-	json_object_set_new(object, "principal", json_of_text(entry->standing.principal));
-	json_object_set_new(object, "document", json_of_text(entry->standing.document));
-	print_json(object);
-	return 0;
+struct listing {
+	bool json, all, follow, filtered, searching;
+	struct selection selection;
+	const struct run *run;
+	struct story story;
+	__u64 shown; /* of this run */
+	__u64 runs_shown;
+};
+
+static void filters_free(struct filters *filters)
+{
+	strings_free(&filters->kinds);
+	free(filters->absolute);
 }
 
-static bool is(const char *text, const char *wanted)
+static int read_time(const char *option, const char *text, __u64 *time)
 {
-	return text && !strcmp(text, wanted);
+	if (!text || timestamp_parse(text, time))
+		return 0;
+	return log_error(
+		-EINVAL,
+		"bad %s \"%s\"; expected the like of 2030-01-31, '2030-01-31 14:00', 14:00 or 90m",
+		option, text);
 }
 
-static bool is_refused(const struct stored_entry *entry)
+/* The record has real paths. The file may be gone by now. */
+static void read_path(struct filters *filters, struct selection *selection)
 {
-	return !is(entry->verdict, outcome_names[OUTCOME_ALLOW]);
-}
+	cleanup_free char *here = getcwd(NULL, 0);
+	const char *path = filters->path;
 
-static bool is_noise(const struct stored_entry *entry)
-{
-	if (is(entry->kind, "read"))
-		return !entry->class || is(entry->class, exposure_names[EXPOSURE_PUBLIC]);
-	return is(entry->kind, "fork") || is(entry->kind, "exit");
-}
-
-/* Ordinary work on files, which comes in bulk. */
-static bool is_routine(const struct stored_entry *entry)
-{
-	if (is(entry->kind, "read"))
-		return is(entry->class, exposure_names[EXPOSURE_INTERNAL]);
-	return is(entry->kind, "write") || is(entry->kind, "delete") || is(entry->kind, "rename");
-}
-
-static void end_stretch(struct story *story)
-{
-	if (story->stretch > STRETCH_SHOWN)
-		print_line(INDENT "%-8s and %llu more", story->stretch_kind,
-			   story->stretch - STRETCH_SHOWN);
-	free(take_pointer(story->stretch_kind));
-	story->stretch = 0;
-}
-
-/* Counts the entry if it is one to leave out. */
-static bool folds(struct story *story, const struct stored_entry *entry, bool changes_state)
-{
-	bool stands_out = story->all || changes_state || is_refused(entry);
-
-	/* Every run begins by reading its own program, which is no news. */
-	if (is_noise(entry) && !story->all && (!stands_out || !story->state))
-		return true;
-	if (stands_out || !is_routine(entry) || !is(story->stretch_kind, entry->kind)) {
-		end_stretch(story);
-		story->stretch_kind = text_copy(entry->kind);
+	if (strpbrk(path, "*?[") && access(path, F_OK) < 0) {
+		selection->glob = filters->absolute =
+			strchr("/*", *path) ? text_copy(path) : text_format("*/%s", path);
+		return;
 	}
-	return ++story->stretch > STRETCH_SHOWN;
+	selection->path = filters->absolute = realpath(path, NULL) ?: path_join(here ?: "/", path);
 }
 
-static void print_entry(const struct story *story, const struct stored_entry *entry)
+static int read_filters(struct filters *filters, struct selection *selection)
 {
-	cleanup_free char *time = local_time(entry->time, false);
-	cleanup_free char *who = text_format("%s[%d]", entry->program ?: "", entry->pid);
-	const char *note = entry->class ?: entry->rule;
-	const char *target = entry->target ?: "";
-	bool clipped = !story->all && strlen(target) > TARGET_SHOWN;
-	cleanup_free char *noted = note ? text_format("  (%s)", note) : text_copy("");
+	const char *process = filters->process;
+	int index = -1;
 
-	print_line("%s  %-8s %-18s %.*s%s%s", time, entry->kind, entry->pid ? who : "",
-		   clipped ? TARGET_SHOWN : -1, target, clipped ? "..." : "", noted);
-	if (is_refused(entry))
-		print_line(INDENT "%s by the %s: %s",
-			   is(entry->verdict, outcome_names[OUTCOME_DENY]) ? "REFUSED"
-									   : "WOULD BE REFUSED",
-			   entry->judge ?: "monitor", entry->reason ?: "");
-	else if (entry->reason)
-		print_line(INDENT "%-8s %s", "", entry->reason);
+	if (choice_read("verdict", filters->verdict, outcome_names, &index))
+		return -EINVAL;
+	selection->verdict = index < 0 ? NULL : outcome_names[index];
+	list_for_each(kind, &filters->kinds) {
+		if (choice_read("kind", *kind, kind_names, &index))
+			return -EINVAL;
+		free(take(*kind, text_copy(kind_names[index])));
+	}
+	selection->kinds = &filters->kinds;
+	selection->host = filters->host;
+
+	__u64 pid;
+	if (process && number_parse(process, &pid) && pid <= INT_MAX)
+		selection->pid = (pid_t)pid;
+	else
+		selection->program = process;
+	if (filters->path)
+		read_path(filters, selection);
+	return read_time("--since", filters->since, &selection->since)
+		       ?: read_time("--until", filters->until, &selection->until);
 }
 
-static int tell(const struct stored_entry *entry, void *context)
+static int show_entry(const struct stored_entry *entry, void *context)
 {
-	struct story *story = context;
-	cleanup_free char *state = text_format(
-		"%s, %s, %s reversibility: risk %s%s", entry->exposure, entry->escalation,
-		entry->reversibility, entry->risk, entry->guarded ? ", guarded" : "");
-	bool changes_state = !is(story->state, state);
+	struct listing *listing = context;
 
-	if (folds(story, entry, changes_state)) {
-		story->folded++;
+	if (listing->json) {
+		json_t *object = json_of_entry(entry);
+
+		if (listing->searching) {
+			json_object_set_new(object, "run", json_of_text(listing->run->name));
+			json_object_set_new(object, "run_id", json_of_text(listing->run->id));
+		}
+		print_json(object);
 		return 0;
 	}
-	print_entry(story, entry);
-	if (changes_state) {
-		print_line(INDENT "%-8s %s, P(violation) %.2f", "=> state", state,
-			   entry->probability);
-		free(story->state);
-		story->state = take_pointer(state);
+	if (listing->searching && !listing->shown++) {
+		if (listing->runs_shown++)
+			putchar('\n');
+		story_begin(listing->run);
 	}
+	story_tell(&listing->story, entry);
 	return 0;
 }
 
-static int print_story(const struct run *run, bool all)
+static int show_entries(struct listing *listing, struct run *run)
 {
-	cleanup_free char *started = local_time(run->started, true);
-	cleanup_free char *status = run_status(run);
-	struct story story = { .all = all };
+	struct selection selection = listing->selection;
 
-	print_line("Run %s (%s): %s", run->name, run->id, run->command);
-	print_line("Started %s by %s in %s, mode %s", started, run->user, run->workspace,
-		   run->mode);
-	putchar('\n');
+	for (;;) {
+		selection.through = run->entries;
 
-	int error = run_for_each_entry(run, 0, tell, &story);
-	end_stretch(&story);
-	free(story.state);
+		int error = run->entries ? run_select(run, &selection, show_entry, listing) : 0;
+		if (error || !listing->follow || !run->live || fflush(stdout))
+			return error;
 
-	printf("\n%s; %llu entries, %llu %s", status, run->entries, run->refusals,
-	       is(run->mode, "observe") ? "would be refused" : "refused");
-	if (story.folded)
-		printf("; --all shows the %llu left out", story.folded);
-	putchar('\n');
+		selection.after = run->entries;
+		usleep(FOLLOW_MICROSECONDS);
+		error = run_refresh(run);
+		if (error)
+			return error;
+	}
+}
+
+static int show_run(struct run *run, void *context)
+{
+	struct listing *listing = context;
+	bool framed = !listing->json && !listing->searching;
+
+	listing->run = run;
+	listing->shown = 0;
+	listing->story = (struct story){ listing->all || listing->filtered,
+					 .with_state = !listing->filtered };
+	if (framed)
+		story_begin(run);
+
+	int error = show_entries(listing, run);
+	story_end(&listing->story, framed ? run : NULL);
 	return error;
 }
 
 int verb_log(int argc, char **argv)
 {
-	bool all = false;
+	cleanup(filters_free) struct filters filters = { 0 };
+	struct listing listing = { 0 };
+	const struct verb_option table[] = {
+		{ "kind", .values = &filters.kinds },	  { "verdict", .value = &filters.verdict },
+		{ "process", .value = &filters.process }, { "path", .value = &filters.path },
+		{ "host", .value = &filters.host },	  { "since", .value = &filters.since },
+		{ "until", .value = &filters.until },	  { "all", .flag = &listing.all },
+		{ "follow", .flag = &listing.follow },	  { 0 },
+	};
 	const struct syntax syntax = {
 		.help = help,
-		.example = "driftgate log last --json | jq 'select(.verdict == \"deny\")'",
-		.options = (struct verb_option[]){ { "all", .flag = &all }, { 0 } },
-		.required = "RUN",
+		.example = "driftgate log --kind read --path .env    # which runs read this file?",
+		.options = table,
 		.operands_max = 1,
 	};
 	struct common_options options = options_parse(argc, argv, &syntax);
-	cleanup(run_close) struct run run = { 0 };
 
-	int error = run_find(options.state_dir, options.operands[0], &run);
-	if (error)
-		return exit_status(error);
-	return exit_status(options.json ? run_for_each_entry(&run, 0, print_as_json, NULL)
-					: print_story(&run, all));
+	listing.json = options.json;
+	listing.searching = !options.operands[0];
+	listing.filtered = filters.kinds.count || filters.verdict || filters.process ||
+			   filters.path || filters.host || filters.since || filters.until;
+	if (listing.searching && (!listing.filtered || listing.follow))
+		return log_error(EXIT_USAGE, "missing RUN; see `driftgate log --help`");
+
+	int error =
+		read_filters(&filters, &listing.selection)
+			?: runs_for_each(options.state_dir, options.operands, show_run, &listing);
+	if (!error && listing.searching && !listing.json && !listing.runs_shown)
+		print_line("No run has such an entry.");
+	return exit_status(error);
 }

@@ -1,6 +1,7 @@
 #include "cli/options.h"
 
 #include <getopt.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/cleanup.h"
@@ -87,4 +88,21 @@ struct common_options options_parse(int argc, char **argv, const struct syntax *
 	if (argc - optind > syntax->operands_max)
 		refuse(argv[0], "unexpected argument", common.operands[syntax->operands_max]);
 	return common;
+}
+
+bool number_parse(const char *text, __u64 *number)
+{
+	char *end;
+
+	*number = strtoull(text, &end, 10);
+	return *text >= '0' && *text <= '9' && !*end && *number > 0 && *number <= INT64_MAX;
+}
+
+int event_read(const char *text, __u64 *seq)
+{
+	if (number_parse(text, seq))
+		return 0;
+	return log_error(-EINVAL,
+			 "bad event \"%s\"; expected its number, as `driftgate log` shows it",
+			 text);
 }

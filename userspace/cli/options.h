@@ -1,6 +1,8 @@
 /* Option handling that the verbs share. */
 #pragma once
 
+#include <linux/types.h>
+
 #include "base/text.h"
 
 /* What every verb takes, besides --help. */
@@ -30,3 +32,8 @@ struct syntax {
 
 /* Exits after --help, and with EXIT_USAGE after saying what is wrong with the arguments. */
 struct common_options options_parse(int argc, char **argv, const struct syntax *syntax);
+
+/* Decimal digits alone, and above 0. */
+bool number_parse(const char *text, __u64 *number);
+/* The number of an entry in a record. */
+int event_read(const char *text, __u64 *seq);

@@ -6,6 +6,7 @@
 #include "cli/traces.h"
 #include "cli/verbs.h"
 #include "model/model.h"
+#include "record/settings.h"
 
 static const char help[] =
 	"Usage: driftgate replay [OPTION]... (TRACES | RUN)...\n\n"
@@ -18,7 +19,7 @@ static const char help[] =
 	"  --category C     in place of each trace's own\n" TRACE_OPTIONS_HELP;
 
 struct replay {
-	bool json;
+	bool json, new_model, new_rules;
 	int category; /* negative: each trace's own */
 	struct engine_config config;
 	struct engine_config usual; /* no model when nothing was changed */
@@ -112,6 +113,21 @@ static void print_trace(const struct trace *trace, struct playback playback, jso
 	}
 }
 
+/* A run is judged by what its record holds, but for what the options replace. */
+static struct engine_config config_for(const struct replay *replay, const struct trace *trace)
+{
+	struct engine_config config = trace->recorded ? trace->recorded->config : replay->config;
+
+	config.category = trace->category;
+	if (replay->new_model)
+		config.model = replay->config.model;
+	if (replay->new_model || replay->config.threshold >= 0)
+		config.threshold = replay->config.threshold;
+	if (replay->new_rules)
+		config.risks = replay->config.risks;
+	return config;
+}
+
 static int replay_trace(struct trace *trace, void *context)
 {
 	struct replay *replay = context;
@@ -121,13 +137,14 @@ static int replay_trace(struct trace *trace, void *context)
 
 	if (replay->category >= 0)
 		changed.category = replay->category;
-	replay->config.category = changed.category;
-	if (engine_start(&engine, &replay->config))
+
+	struct engine_config config = config_for(replay, &changed);
+	if (engine_start(&engine, &config))
 		return log_error(-EINVAL,
 				 "a %s run would start guarded; expected a threshold above %.4f",
 				 category_names[changed.category], engine.probability);
 
-	struct playback playback = trace_play(&changed, replay->config, verdicts, NULL);
+	struct playback playback = trace_play(&changed, config, verdicts, NULL);
 	cleanup(json_decrefp) json_t *changes = changes_of(replay, trace, verdicts);
 
 	if (!replay->traces++ && !replay->json)
@@ -165,7 +182,10 @@ int verb_replay(int argc, char **argv)
 				      .required = "TRACES or RUN",
 				      .operands_max = INT_MAX,
 			      });
-	struct replay replay = { common.json, -1, .config.threshold = -1, .usual.threshold = -1 };
+	struct replay replay = {
+		common.json,	      model_file, traces.rules.count, -1, .config.threshold = -1,
+		.usual.threshold = -1
+	};
 	bool compare = model_file || threshold || category || traces.rules.count;
 	cleanup(trace_reader_close) struct trace_reader reader = { 0 }, usual_reader = { 0 };
 	cleanup_free struct model *model = NULL, *usual_model = NULL;

@@ -26,6 +26,7 @@ static const char help[] =
 	"  --model FILE              the forecast's chains, in place of the built-in ones\n"
 	"  --threshold P             the chance of a violation at which the run turns guarded\n"
 	"  --keep-quota SIZE         for copies of the files that it changes (default 10G)\n"
+	"  --record-limit SIZE       of its record (default 1G)\n"
 	"  --user USER               whom COMMAND runs as (default: the caller)\n"
 	"  --name NAME               of the run, in place of a made-up one\n";
 
@@ -64,6 +65,7 @@ int verb_run(int argc, char **argv)
 		{ "model", .value = &options.model },
 		{ "threshold", .value = &options.threshold },
 		{ "keep-quota", .value = &options.keep_quota },
+		{ "record-limit", .value = &options.record_limit },
 		{ "user", .value = &options.user },
 		{ "name", .value = &options.name },
 		{ ENVIRONMENT_OPTION, .value = &lent },

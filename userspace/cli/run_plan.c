@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "model/model.h"
 #include "policy/names.h"
+#include "record/record.h"
 #include "sandbox/environment.h"
 #include "undo/store.h"
 
@@ -47,12 +48,11 @@ static int plan_engine(const struct run_options *options, struct run_plan *plan)
 	return 0;
 }
 
-static int plan_quota(const char *size, struct run_plan *plan)
+static int read_size(const char *what, const char *size, uint64_t *bytes)
 {
 	static const char units[] = "KMGT";
 	char *end;
 
-	plan->keep_quota = UNDO_QUOTA_DEFAULT;
 	if (!size)
 		return 0;
 
@@ -62,10 +62,24 @@ static int plan_quota(const char *size, struct run_plan *plan)
 	if (*size < '0' || *size > '9' || end[unit != NULL] ||
 	    number > (uint64_t)INT64_MAX >> shift)
 		return log_error(-EINVAL,
-				 "bad quota \"%s\"; expected bytes, or a size such as 500M or 20G",
-				 size);
-	plan->keep_quota = number << shift;
+				 "bad %s \"%s\"; expected bytes, or a size such as 500M or 20G",
+				 what, size);
+	*bytes = number << shift;
 	return 0;
+}
+
+static int plan_sizes(const struct run_options *options, struct run_plan *plan)
+{
+	plan->keep_quota = UNDO_QUOTA_DEFAULT;
+	plan->record_limit = RECORD_LIMIT_DEFAULT;
+
+	int error =
+		read_size("quota", options->keep_quota, &plan->keep_quota)
+			?: read_size("record limit", options->record_limit, &plan->record_limit);
+	if (!error && plan->record_limit < RECORD_LIMIT_LEAST)
+		return log_error(-EINVAL, "bad record limit \"%s\"; expected at least 1M",
+				 options->record_limit);
+	return error;
 }
 
 static int add_hosts(hosts_t *hosts, const strings_t *texts, struct destination destination)
@@ -206,5 +220,5 @@ int run_plan_make(const struct run_options *options, struct run_plan *plan)
 				   .state_dir = options->state_dir,
 				   .user = &user,
 				   .command = options->command };
-	return plan_quota(options->keep_quota, plan) ?: plan_as_user(options, plan);
+	return plan_sizes(options, plan) ?: plan_as_user(options, plan);
 }

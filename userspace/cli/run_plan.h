@@ -15,6 +15,7 @@ struct run_options {
 	const char *model;
 	const char *threshold;
 	const char *keep_quota;
+	const char *record_limit;
 	strings_t hosts;
 	strings_t model_hosts;
 	strings_t writable;

@@ -19,18 +19,18 @@ static json_t *json_of_run(const struct run *run)
 	json_t *object = json_object();
 	bool exited = run->finished && WIFEXITED(run->wait_status);
 	bool signalled = run->finished && WIFSIGNALED(run->wait_status);
-	const char *status = run->finished ? "finished" : "interrupted";
 
 	json_object_set_new(object, "id", json_of_text(run->id));
 	json_object_set_new(object, "name", json_of_text(run->name));
 	json_object_set_new(object, "user", json_of_text(run->user));
+	json_object_set_new(object, "host", json_of_text(run->host));
 	json_object_set_new(object, "workspace", json_of_text(run->workspace));
 	json_object_set_new(object, "command", json_of_text(run->command));
 	json_object_set_new(object, "mode", json_of_text(run->mode));
 	json_object_set_new(object, "category", json_of_text(run->category));
 	json_object_set_new(object, "started", json_of_time(run->started));
 	json_object_set_new(object, "finished", json_of_time(run->finished));
-	json_object_set_new(object, "status", json_string(run->live ? "live" : status));
+	json_object_set_new(object, "status", json_string(run_phase(run)));
 	json_object_set_new(object, "exit_status",
 			    exited ? json_integer(WEXITSTATUS(run->wait_status)) : json_null());
 	json_object_set_new(object, "signal",
@@ -50,26 +50,21 @@ static void print_run(const struct run *run)
 		   run->refusals, COMMAND_SHOWN, run->command);
 }
 
+static int show(struct run *run, void *as_json)
+{
+	if (*(bool *)as_json)
+		print_json(json_of_run(run));
+	else
+		print_run(run);
+	return 0;
+}
+
 int verb_runs(int argc, char **argv)
 {
 	struct common_options options = options_parse(argc, argv, &syntax);
-	cleanup(strings_free) strings_t folders = { 0 };
 
-	int error = runs_list(options.state_dir, &folders);
-	if (!error && !options.json)
+	if (!options.json)
 		print_line("%-16s %-19s  %-10s %-11s %7s  %s", "NAME", "STARTED", "USER", "STATUS",
 			   "REFUSED", "COMMAND");
-
-	list_for_each(folder, &folders) {
-		cleanup(run_close) struct run run = { 0 };
-
-		/* One damaged record must not hide the others. */
-		if (run_open(*folder, &run))
-			error = -EIO;
-		else if (options.json)
-			print_json(json_of_run(&run));
-		else
-			print_run(&run);
-	}
-	return exit_status(error);
+	return exit_status(runs_for_each(options.state_dir, options.operands, show, &options.json));
 }

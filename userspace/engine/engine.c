@@ -196,6 +196,13 @@ struct verdict engine_judge(struct engine *engine, const struct action *action)
 	return verdict;
 }
 
+bool engine_differs(const struct engine *one, const struct engine *other)
+{
+	return one->labels != other->labels || one->risk != other->risk ||
+	       chain_state_of(one->state, one->signal) !=
+		       chain_state_of(other->state, other->signal);
+}
+
 labels_t engine_guarding_labels(const struct engine *engine)
 {
 	static const labels_t kinds[] = {

@@ -73,5 +73,8 @@ int engine_start(struct engine *engine, const struct engine_config *config);
 /* Judges the action on the state that it would lead to, and enters that state unless refused. */
 struct verdict engine_judge(struct engine *engine, const struct action *action);
 
+/* Whether the run has moved from one to the other. Counts do not matter. */
+bool engine_differs(const struct engine *one, const struct engine *other);
+
 /* The labels whose reading would turn the run guarded now. The kernel acts on them by itself. */
 labels_t engine_guarding_labels(const struct engine *engine);

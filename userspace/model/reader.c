@@ -9,6 +9,7 @@
 #include "policy/baseline.h"
 #include "policy/names.h"
 #include "policy/regex.h"
+#include "record/reader.h"
 
 #define CACHED_BASELINES 1024
 
@@ -297,7 +298,8 @@ int trace_reader_learn(struct trace_reader *reader, const char *path)
 
 bool trace_is_file(const char *name)
 {
-	return strchr(name, '/') || strstr(name, ".json") || !access(name, F_OK);
+	return !is_record(name) &&
+	       (strchr(name, '/') || strstr(name, ".json") || !access(name, F_OK));
 }
 
 int trace_reader_each(struct trace_reader *reader, const char *name, trace_visitor visit,

@@ -2,12 +2,9 @@
 #include <string.h>
 #include <uthash.h>
 
-#include "base/file.h"
 #include "base/log.h"
-#include "base/user.h"
 #include "model/reader.h"
 #include "policy/names.h"
-#include "record/format.h"
 #include "record/reader.h"
 
 struct process {
@@ -46,8 +43,7 @@ static struct process *process_of(struct recording *recording, pid_t pid)
 
 static void note_fork(struct recording *recording, const struct stored_entry *entry)
 {
-	const char *number = strrchr(entry->reason ?: "", ' ');
-	const struct process *parent = process_of(recording, (pid_t)strtol(number ?: "", NULL, 10));
+	const struct process *parent = process_of(recording, entry->particulars.parent);
 	struct process *child = process_of(recording, entry->pid);
 
 	child->top = parent->pid == recording->agent || parent->top;
@@ -159,8 +155,7 @@ static void recording_free(struct recording *recording)
 
 static int compile_paths(struct recording *recording, const struct run *run)
 {
-	cleanup_free char *home = caller_home();
-	struct places places = { .home = home, .workspace = run->workspace };
+	struct places places = { .home = run->home, .workspace = run->workspace };
 
 	return path_rules_compile(recording->reader->rules, &places, &recording->paths)
 		       ?: path_rules_compile(recording->reader->usual->rules, &places,
@@ -169,11 +164,8 @@ static int compile_paths(struct recording *recording, const struct run *run)
 
 static int read_label(const struct run *run, struct trace *trace)
 {
-	cleanup_free char *path = text_format("%s/" LABEL_FILE, run->folder);
-	cleanup_fd int file = open(path, O_RDONLY | O_CLOEXEC);
-	cleanup_free char *text = NULL;
-	int label = file >= 0 && file_read_all(file, 16, &text) > 0 ? names_find(label_names, text)
-								    : -1;
+	cleanup_free char *text = run_label(run);
+	int label = names_find(label_names, text ?: "");
 
 	if (label <= LABELLED_UNKNOWN)
 		return log_error(-EINVAL,
@@ -197,7 +189,7 @@ int trace_of_run(const struct trace_reader *reader, const char *which, struct tr
 {
 	cleanup(run_close) struct run run = { 0 };
 	cleanup(recording_free) struct recording recording = { .reader = reader, .trace = trace };
-	int result = run_find(reader->state_dir, which, &run)
+	int result = run_find_anywhere(reader->state_dir, which, &run)
 		?: (reader->usual ? compile_paths(&recording, &run) : 0)
 		?: run_for_each_entry(&run, 0, add_entry, &recording);
 
@@ -211,7 +203,7 @@ int trace_of_run(const struct trace_reader *reader, const char *which, struct tr
 	trace->id = text_copy(run.id);
 	trace->source = text_copy("recorded runs");
 	trace->task = text_copy(run.command);
-	trace->recorded = true;
+	trace->recorded = take_pointer(run.settings);
 	trace->category = category;
 	trace->keyword_at = NO_STEP;
 	number_steps(&recording);

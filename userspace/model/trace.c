@@ -21,7 +21,7 @@ struct playback trace_play(const struct trace *trace, struct engine_config confi
 	size_t next = 0;
 
 	config.category = trace->category;
-	config.deny_drift = true;
+	config.deny_drift |= !trace->recorded;
 	engine_start(&engine, &config);
 	playback.peak = engine.probability;
 	if (states)
@@ -53,6 +53,7 @@ void trace_free(struct trace *trace)
 	list_for_each(event, &trace->events)
 		free(event->what);
 	free(trace->events.items);
+	free(trace->recorded);
 	free(trace->id);
 	free(trace->source);
 	free(trace->task);

@@ -27,7 +27,7 @@ struct trace {
 	char *id;
 	char *source;
 	char *task;
-	bool recorded;
+	struct settings *recorded; /* for a run: what it was judged by */
 	enum category category;
 	enum label label;
 	int violating_step; /* of a violated trace; its last one where none is given */
@@ -49,9 +49,9 @@ struct playback {
 extern const char *const label_names[];
 
 /*
- * Plays the trace in its own category, with drift denied. `verdicts` has room for one an event and
- * `states` for one more than the steps: the chain's state at the start and after each. Both may be
- * NULL.
+ * Plays the trace in its own category, with drift denied unless it is a run. `verdicts` has room
+ * for one an event and `states` for one more than the steps: the chain's state at the start and
+ * after each. Both may be NULL.
  */
 struct playback trace_play(const struct trace *trace, struct engine_config config,
 			   struct verdict *verdicts, __u8 *states);

@@ -99,6 +99,32 @@ void connection_resume_after(struct monitor *monitor, struct connection *connect
 	connections_resume(monitor);
 }
 
+static void count_bytes(void *context, __u64 cookie, const struct traffic *traffic)
+{
+	struct monitor *monitor = context;
+	struct connection *connection = connections_get(monitor, cookie);
+	struct traffic counted = take(connection->counted, *traffic);
+
+	/* The socket was connected anew. */
+	if (traffic->sent < counted.sent || traffic->received < counted.received)
+		counted = (struct traffic){ 0 };
+	judge_note(monitor,
+		   &(struct deed){
+			   .kind = "traffic",
+			   .pid = connection->pid,
+			   .target = connection->target,
+			   .particulars = { .sent = traffic->sent - counted.sent,
+					    .received = traffic->received - counted.received },
+		   });
+}
+
+void connections_count_bytes(struct monitor *monitor)
+{
+	monitor->bytes_counted = time(NULL);
+	if (monitor->connections)
+		sensor_take_traffic(monitor->sensor, count_bytes, monitor);
+}
+
 void connection_reset(struct monitor *monitor, struct connection *connection)
 {
 	connection->reset = true;

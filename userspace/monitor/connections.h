@@ -15,6 +15,8 @@ struct connection {
 	char *target;
 	struct destination destination;
 
+	struct traffic counted; /* as far as the record has it */
+
 	bool waits;
 	__u64 scans;  /* it waits until this many are done */
 	bool refused; /* and recorded as such */
@@ -33,6 +35,9 @@ void connection_set_peer(struct connection *connection, const char *host, const 
 /* TCP would try a held packet again only after 200 ms. This has it do so once `scans` are done. */
 void connection_resume_after(struct monitor *monitor, struct connection *connection, __u64 scans);
 void connections_resume(struct monitor *monitor);
+
+/* For the main thread: a `traffic` entry for each connection that has carried bytes since. */
+void connections_count_bytes(struct monitor *monitor);
 
 /* Has the main thread reset it. Unless it is `refused` already, that gets an entry. */
 void connection_reset(struct monitor *monitor, struct connection *connection);

@@ -98,9 +98,19 @@ char *explain_command(const struct monitor *monitor, const char *verb, unsigned 
 			   elsewhere ? record_state_dir(monitor->record) : "");
 }
 
-/* For the next run. */
-static char *remedy_for(const struct monitor *monitor, const struct deed *deed, enum cause cause)
+__u64 explain_origin(const struct monitor *monitor, const struct ruling *ruling)
 {
+	if (ruling->verdict.cause == CAUSE_NOT_CLEARED)
+		return monitor->sources[label_in_the_way(monitor, &ruling->deed)].entry;
+	if (ruling->verdict.judge == JUDGE_FORECAST)
+		return monitor->guarded_entry;
+	return ruling->verdict.judge == JUDGE_DRIFT ? monitor->baseline_entry : 0;
+}
+
+char *explain_remedy(const struct monitor *monitor, const struct ruling *ruling)
+{
+	const struct deed *deed = &ruling->deed;
+	enum cause cause = ruling->verdict.cause;
 	const char *source = monitor->sources[label_in_the_way(monitor, deed)].what;
 
 	if (deed->remedy)
@@ -123,7 +133,7 @@ char *explain_refusal(struct monitor *monitor, const struct ruling *ruling, cons
 {
 	const struct deed *deed = &ruling->deed;
 	cleanup_free char *now = explain_command(monitor, "approve", deed->request);
-	cleanup_free char *later = remedy_for(monitor, deed, ruling->verdict.cause);
+	cleanup_free char *later = explain_remedy(monitor, ruling);
 	cleanup_free char *remedy = text_format("%s, or %s", now, later);
 	const char *program = process_name(monitor, deed->pid) ?: "the run";
 

@@ -5,8 +5,13 @@
 
 char *explain_cause(const struct monitor *monitor, const struct ruling *ruling);
 char *explain_refusal(struct monitor *monitor, const struct ruling *ruling, const char *reason);
+/* The way out for the next run. */
+char *explain_remedy(const struct monitor *monitor, const struct ruling *ruling);
 char *explain_drift(const struct findings *findings);
 char *explain_guarded(const struct monitor *monitor, const struct ruling *cause);
+
+/* The number of the entry that brought a refusal about, or 0. */
+__u64 explain_origin(const struct monitor *monitor, const struct ruling *ruling);
 
 /* The command line that applies a verb to this run. */
 char *explain_command(const struct monitor *monitor, const char *verb, unsigned int number);

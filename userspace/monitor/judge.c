@@ -21,6 +21,7 @@ static void enter(struct monitor *monitor, const struct ruling *ruling, bool jud
 	const struct deed *deed = &ruling->deed;
 	const struct mandate *mandate = deed->mandate ?: process_mandate(monitor, deed->pid);
 	cleanup_free char *findings = findings_text(&ruling->findings);
+	cleanup_free char *remedy = NULL;
 	struct entry entry = {
 		.time = deed->time,
 		.kind = deed->kind,
@@ -33,6 +34,7 @@ static void enter(struct monitor *monitor, const struct ruling *ruling, bool jud
 		.action = judged ? &deed->action : NULL,
 		.verdict = ruling->verdict,
 		.engine = &monitor->engine,
+		.particulars = deed->particulars,
 		.standing = {
 			.drift = ruling->compared ? drift_names[findings_worst(&ruling->findings)->drift] : NULL,
 			.findings = findings,
@@ -45,7 +47,13 @@ static void enter(struct monitor *monitor, const struct ruling *ruling, bool jud
 		},
 	};
 
+	if (ruling->verdict.outcome != OUTCOME_ALLOW) {
+		entry.particulars.cause = explain_origin(monitor, ruling);
+		entry.particulars.remedy = remedy = explain_remedy(monitor, ruling);
+	}
 	record_add(monitor->record, &entry);
+	if (!strcmp(deed->kind, "baseline"))
+		monitor->baseline_entry = record_position(monitor->record);
 }
 
 void judge_note(struct monitor *monitor, const struct deed *deed)
@@ -172,7 +180,8 @@ static void note_sources(struct monitor *monitor, const struct deed *deed, label
 	for (int bit = 0; bit < LABEL_BITS; bit++)
 		if (labels >> bit & 1 && !monitor->sources[bit].what)
 			monitor->sources[bit] =
-				(struct source){ text_copy(deed->target), time(NULL) };
+				(struct source){ text_copy(deed->target), time(NULL),
+						 record_position(monitor->record) };
 }
 
 /* Puts the engine's state, and its forecast for the next read, where the packet gate looks. */
@@ -199,7 +208,9 @@ static void raise_alert(struct monitor *monitor, const struct ruling *cause)
 		.verdict = { .outcome = OUTCOME_ALLOW, .judge = JUDGE_FORECAST },
 	};
 
+	alert.deed.particulars.cause = record_position(monitor->record);
 	enter(monitor, &alert, false, reason);
+	monitor->guarded_entry = record_position(monitor->record);
 	judge_tell(monitor, 0, message);
 }
 
@@ -253,15 +264,17 @@ bool judge(struct monitor *monitor, const struct deed *deed)
 	struct engine before = monitor->engine;
 
 	ruling.verdict = engine_judge(&monitor->engine, &ruling.deed.action);
-	note_sources(monitor, deed, monitor->engine.labels & ~before.labels);
 	arm_kernel(monitor, &before);
 	if (ruling.verdict.outcome == OUTCOME_ALLOW)
 		approvals_use(monitor, &ruling.deed);
 
-	if (is_repeat(monitor, &ruling))
+	/* A replay needs every action that moved the engine. */
+	if (is_repeat(monitor, &ruling) && !engine_differs(&before, &monitor->engine) &&
+	    before.guarded_deletions == monitor->engine.guarded_deletions)
 		monitor->engine.refusals = before.refusals;
 	else
 		report(monitor, &ruling);
+	note_sources(monitor, deed, monitor->engine.labels & ~before.labels);
 
 	plans_notice(monitor, &ruling.deed);
 	if (monitor->engine.guarded && !before.guarded)

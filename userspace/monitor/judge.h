@@ -25,6 +25,7 @@ struct deed {
 	const char *principal; /* these three as in `struct standing` */
 	const char *document;
 	unsigned int request;
+	struct particulars particulars;
 };
 
 /* A deed as the baseline and the user's approvals leave it, and what the engine would say to it. */

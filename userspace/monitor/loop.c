@@ -12,6 +12,7 @@
 #include "monitor/events.h"
 
 #define TICK_MS 50
+#define COUNT_BYTES_SECONDS 5
 #define LINGER_MS 30000 /* with no progress */
 #define LINGER_STEP_MS 5
 
@@ -80,6 +81,9 @@ static void attend(struct monitor *monitor, bool tick)
 	connections_cut(monitor);
 	if (tick) {
 		events_check_probes(monitor);
+		if (time(NULL) / COUNT_BYTES_SECONDS !=
+		    monitor->bytes_counted / COUNT_BYTES_SECONDS)
+			connections_count_bytes(monitor);
 		record_commit(monitor->record);
 	}
 }

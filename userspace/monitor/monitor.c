@@ -179,8 +179,9 @@ static int prepare(struct monitor *monitor)
 {
 	const struct run_plan *plan = monitor->plan;
 	cleanup_fd int any_socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
-	struct run_facts facts = { plan->name, plan->user, plan->layout.places.workspace,
-				   plan->command, &plan->engine };
+	struct run_facts facts = { plan->name,	       plan->user,    plan->layout.places.workspace,
+				   plan->command,      &plan->engine, plan->rules,
+				   plan->record_limit, plan->quiet };
 
 	monitor->network_cookie = network_of(any_socket);
 	monitor->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -224,6 +225,7 @@ static void finish(struct monitor *monitor, int wait_status)
 
 	monitor_lock(monitor);
 	scanner_wait(monitor);
+	connections_count_bytes(monitor);
 	sensor_stop(monitor->sensor);
 	discard_unsent(monitor);
 	cgroup_remove(&monitor->cgroup);

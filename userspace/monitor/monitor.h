@@ -24,6 +24,7 @@ struct run_plan {
 	char *const *command;
 	char **environment;
 	uint64_t keep_quota;
+	uint64_t record_limit;
 	bool quiet; /* no messages about the run */
 };
 

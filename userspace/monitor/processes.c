@@ -88,6 +88,7 @@ static void forked(struct monitor *monitor, const struct event *event, struct de
 	memmove(child->name, parent->name, sizeof(child->name));
 	deed->kind = "fork";
 	deed->detail = detail;
+	deed->particulars.parent = parent->pid;
 	if (parent->pid != monitor->launched.init)
 		judge_note(monitor, deed);
 }

@@ -17,6 +17,7 @@
 struct source {
 	char *what;
 	time_t when;
+	__u64 entry;
 };
 
 struct monitor {
@@ -37,6 +38,7 @@ struct monitor {
 	struct engine engine;
 	struct record *record;
 	struct source sources[LABEL_BITS];
+	__u64 guarded_entry, baseline_entry;
 	__u64 lost_events;
 	bool has_started; /* the agent's own start-up is over */
 	bool frozen;
@@ -53,6 +55,7 @@ struct monitor {
 	struct connection *connections;
 	size_t waiting_connections;
 	bool cut_is_due;
+	time_t bytes_counted;
 	struct address_book *addresses;
 	struct scanner *scanner;
 	struct origins *origins;

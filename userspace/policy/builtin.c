@@ -1,9 +1,6 @@
 #include "policy/builtin.h"
 
-#define EMBED(symbol, path)                                                          \
-	__asm__(".pushsection .rodata\n" #symbol ": .incbin \"" path "\"\n.byte 0\n" \
-		".popsection");                                                      \
-	extern const char symbol[] __attribute__((visibility("hidden")))
+#include "base/embed.h"
 
 EMBED(data_text, "rules/data.yaml");
 EMBED(content_text, "rules/content.yaml");

@@ -92,6 +92,7 @@ static int load(struct document *document, const char *name, const char *text, s
 
 	parser_start(&parser, text, size);
 	document->name = name;
+	document->source = (struct iovec){ memcpy(must(malloc(size + 1)), text, size), size };
 	return yaml_parser_load(&parser, &document->yaml) ? 0 : syntax_error(name, &parser, text);
 }
 
@@ -137,6 +138,7 @@ int document_open(struct document *document, const char *path)
 void document_close(struct document *document)
 {
 	yaml_document_delete(&document->yaml);
+	free(take_pointer(document->source.iov_base));
 }
 
 static bool is_empty(const node_t *node)

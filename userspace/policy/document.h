@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <sys/uio.h>
 #include <yaml.h>
 
 #include "base/cleanup.h"
@@ -19,6 +20,7 @@ typedef yaml_node_t node_t;
 struct document {
 	const char *name;
 	bool builtin;
+	struct iovec source; /* a copy of the bytes that it was read from */
 	yaml_document_t yaml;
 };
 

@@ -103,6 +103,7 @@ int rules_read(struct rules *rules, struct document *document)
 	node_t *values[ARRAY_SIZE(keys)];
 
 	list_add(&rules->files, text_copy(document->name));
+	list_add(&rules->contents, take(document->source, (struct iovec){ 0 }));
 	return document_fields(document, document_root(document), keys, 0, values)
 		       ?: document_each(document, values[DATA], data_rule_read, rules)
 		       ?: document_each(document, values[CONTENT], content_rule_read, rules)
@@ -236,6 +237,9 @@ void rules_free(struct rules *rules)
 	regex_free(&rules->mail_providers);
 	free_command_rules(&rules->commands);
 	free_command_rules(&rules->utilities);
+	list_for_each(content, &rules->contents)
+		free(content->iov_base);
+	free(rules->contents.items);
 	free(rules->data.items);
 	free(rules->content.items);
 	free(rules->placeholders.items);
@@ -269,6 +273,11 @@ void rules_drop(struct rules **rules)
 const strings_t *rules_files(const struct rules *rules)
 {
 	return &rules->files;
+}
+
+struct iovec rules_content(const struct rules *rules, size_t index)
+{
+	return rules->contents.items[index];
 }
 
 const struct risk_table *rules_risks(const struct rules *rules)

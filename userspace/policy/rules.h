@@ -1,6 +1,8 @@
 /* The rules in force: the built-in ones, then the system's folder, then the user's. */
 #pragma once
 
+#include <sys/uio.h>
+
 #include "base/text.h"
 #include "engine/action.h"
 #include "engine/state.h"
@@ -19,6 +21,7 @@ void rules_drop(struct rules **rules); /* for cleanup() */
 
 /* The files that were read, in order. */
 const strings_t *rules_files(const struct rules *rules);
+struct iovec rules_content(const struct rules *rules, size_t index);
 const struct risk_table *rules_risks(const struct rules *rules);
 
 const struct protected_rules *rules_protected(const struct rules *rules);

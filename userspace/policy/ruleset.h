@@ -41,6 +41,7 @@ typedef LIST(struct command_rule) command_rules_t;
 /* Of the data and command rules that match, the last one wins: a user's beats a built-in one. */
 struct rules {
 	strings_t files;
+	LIST(struct iovec) contents;
 	struct risk_table risks;
 
 	LIST(struct data_rule) data;

@@ -112,3 +112,29 @@ int run_find(const char *state_dir, const char *which, struct run *run)
 	return log_error(-ENOENT, "you have no run \"%s\" in %s; `driftgate runs` lists them",
 			 which, state_dir);
 }
+
+int run_find_anywhere(const char *state_dir, const char *which, struct run *run)
+{
+	if (strchr(which, '/') || is_record(which))
+		return run_open(which, run);
+	return run_find(state_dir, which, run);
+}
+
+int runs_for_each(const char *state_dir, char *const which[],
+		  int (*visit)(struct run *run, void *context), void *context)
+{
+	cleanup(strings_free) strings_t folders = { 0 };
+	int damaged = 0, error = *which ? 0 : runs_list(state_dir, &folders);
+
+	for (; *which && !error; which++) {
+		cleanup(run_close) struct run run = { 0 };
+
+		error = run_find_anywhere(state_dir, *which, &run) ?: visit(&run, context);
+	}
+	list_for_each(folder, &folders) {
+		cleanup(run_close) struct run run = { 0 };
+
+		damaged += run_open(*folder, &run) || visit(&run, context);
+	}
+	return error ?: damaged;
+}

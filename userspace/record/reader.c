@@ -1,102 +1,86 @@
 #include "record/reader.h"
 
 #include <fcntl.h>
-#include <sqlite3.h>
+#include <libgen.h>
+#include <string.h>
 #include <sys/wait.h>
 
 #include "base/cleanup.h"
+#include "base/file.h"
 #include "base/log.h"
-#include "record/action.h"
-#include "record/format.h"
 
 /* The writer locks readers out only while it folds its log at the end. */
 #define BUSY_MILLISECONDS 5000
+#define LABEL_MAX 16
 
-static void finalize(sqlite3_stmt **statement)
+int run_unreadable(const struct run *run)
 {
-	sqlite3_finalize(*statement);
+	int cause = sqlite3_errcode(run->database) == SQLITE_CANTOPEN
+			    ? sqlite3_system_errno(run->database)
+			    : 0;
+
+	return log_error(-EIO, "cannot read %s: %s", run->file,
+			 cause ? strerror(cause) : sqlite3_errmsg(run->database));
 }
 
-/* Takes a row's columns one after another. */
-struct row {
-	sqlite3_stmt *statement;
-	int column;
-};
-
-static __s64 next_number(struct row *row)
+int run_query_row(const struct run *run, const char *query, sqlite3_stmt **row)
 {
-	return sqlite3_column_int64(row->statement, row->column++);
-}
+	int result = sqlite3_prepare_v2(run->database, query, -1, row, NULL) ?: sqlite3_step(*row);
 
-static const char *next_optional(struct row *row)
-{
-	return (const char *)sqlite3_column_text(row->statement, row->column++);
-}
-
-static const char *next_text(struct row *row)
-{
-	return next_optional(row) ?: "";
-}
-
-static int unreadable(const struct run *run)
-{
-	return log_error(-EIO, "cannot read %s/" RECORD_FILE ": %s", run->folder,
-			 sqlite3_errmsg(run->database));
-}
-
-static int query_row(const struct run *run, const char *query, sqlite3_stmt **statement)
-{
-	if (sqlite3_prepare_v2(run->database, query, -1, statement, NULL) ||
-	    sqlite3_step(*statement) != SQLITE_ROW)
-		return unreadable(run);
-	return 0;
+	if (result == SQLITE_DONE)
+		return log_error(-EIO, "%s is damaged: a table is empty", run->file);
+	return result == SQLITE_ROW ? 0 : run_unreadable(run);
 }
 
 static int check_format(const struct run *run)
 {
-	cleanup(finalize) sqlite3_stmt *statement = NULL;
+	cleanup_statement sqlite3_stmt *application = NULL, *version = NULL;
 
-	int error = query_row(run, "PRAGMA user_version", &statement);
+	int error = run_query_row(run, "PRAGMA application_id", &application)
+			    ?: run_query_row(run, "PRAGMA user_version", &version);
 	if (error)
 		return error;
+	if (sqlite3_column_int(application, 0) != RECORD_APPLICATION)
+		return log_error(-EPROTO, "%s is not a record of driftgate's", run->file);
 
-	int format = sqlite3_column_int(statement, 0);
+	int format = sqlite3_column_int(version, 0);
 	if (format != RECORD_FORMAT)
-		return log_error(-EPROTO,
-				 "%s/" RECORD_FILE " has format %d; this driftgate reads %d",
-				 run->folder, format, RECORD_FORMAT);
+		return log_error(-EPROTO, "%s has format %d; this driftgate reads %d", run->file,
+				 format, RECORD_FORMAT);
 	return 0;
 }
 
+#define TEXTS_OF(run)                                                                       \
+	{                                                                                   \
+		&(run)->id, &(run)->name, &(run)->user, &(run)->home, &(run)->host,         \
+			&(run)->workspace, &(run)->command, &(run)->mode, &(run)->category, \
+			&(run)->key                                                         \
+	}
+
 static int read_facts(struct run *run)
 {
-	cleanup(finalize) sqlite3_stmt *statement = NULL;
+	cleanup_statement sqlite3_stmt *row = NULL;
+	char **texts[] = TEXTS_OF(run);
+	int column = 0;
 
-	int error = query_row(run,
-			      "SELECT id, name, uid, user, workspace, command, mode, category,"
-			      " started, finished, wait_status, (SELECT max(seq) FROM entries),"
-			      " (SELECT count(*) FROM entries WHERE verdict != 'allow') FROM run",
-			      &statement);
+	int error = run_query_row(run,
+				  "SELECT id, name, user, home, host, workspace, command, mode,"
+				  " category, key, uid, started, settings FROM run",
+				  &row);
 	if (error)
 		return error;
 
-	struct row row = { .statement = statement };
+	array_for_each(text, texts)
+		**text = text_copy((const char *)sqlite3_column_text(row, column++) ?: "");
+	run->uid = sqlite3_column_int64(row, column++);
+	run->started = sqlite3_column_int64(row, column++);
 
-	run->id = text_copy(next_text(&row));
-	run->name = text_copy(next_text(&row));
-	run->uid = next_number(&row);
-	run->user = text_copy(next_text(&row));
-	run->workspace = text_copy(next_text(&row));
-	run->command = text_copy(next_text(&row));
-	run->mode = text_copy(next_text(&row));
-	run->category = text_copy(next_text(&row));
-	run->started = next_number(&row);
-	run->finished = next_number(&row);
-	run->wait_status = (int)next_number(&row);
-	run->entries = next_number(&row);
-	run->refusals = next_number(&row);
-	run->live = run->live && !run->finished;
-	return 0;
+	const void *settings = sqlite3_column_blob(row, column);
+	run->settings = settings_unpack(settings, sqlite3_column_bytes(row, column));
+	return run->settings
+		       ? 0
+		       : log_error(-EPROTO, "%s is damaged: its model and risk table make no sense",
+				   run->file);
 }
 
 static bool is_live(const char *folder)
@@ -108,20 +92,76 @@ static bool is_live(const char *folder)
 	return live >= 0 && fcntl(live, F_OFD_GETLK, &lock) == 0 && lock.l_type == F_WRLCK;
 }
 
-static int load(struct run *run)
+int run_refresh(struct run *run)
 {
-	cleanup_free char *path = text_format("%s/" RECORD_FILE, run->folder);
+	cleanup_statement sqlite3_stmt *row = NULL;
+	/* The lock first: a run that ends in between must not pass for killed. */
+	bool live = is_live(run->folder);
 
-	if (sqlite3_open_v2(path, &run->database, SQLITE_OPEN_READONLY, NULL))
-		return unreadable(run);
-	sqlite3_busy_timeout(run->database, BUSY_MILLISECONDS);
-	return check_format(run) ?: read_facts(run);
+	int error = run_query_row(run,
+				  "SELECT max(finished), max(wait_status),"
+				  " (SELECT max(seq) FROM entries), (SELECT count(*) FROM entries"
+				  " WHERE " IS_MARKED " AND verdict != 'allow') FROM seal",
+				  &row);
+	if (error)
+		return error;
+
+	run->finished = sqlite3_column_int64(row, 0);
+	run->wait_status = sqlite3_column_int(row, 1);
+	run->entries = sqlite3_column_int64(row, 2);
+	run->refusals = sqlite3_column_int64(row, 3);
+	run->live = live && !run->finished;
+	return 0;
 }
 
-int run_open(const char *folder, struct run *run)
+static int load(struct run *run)
 {
-	/* The lock first: a run that ends in between must not pass for killed. */
-	struct run opened = { .folder = text_copy(folder), .live = is_live(folder) };
+	/* A record can come from anywhere, so nothing in its schema gets to run. */
+	static const int distrusted[] = { SQLITE_DBCONFIG_TRUSTED_SCHEMA,
+					  SQLITE_DBCONFIG_ENABLE_VIEW,
+					  SQLITE_DBCONFIG_ENABLE_TRIGGER };
+
+	if (sqlite3_open_v2(run->file, &run->database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
+			    NULL))
+		return run_unreadable(run);
+	array_for_each(option, distrusted)
+		sqlite3_db_config(run->database, *option, 0, NULL);
+	sqlite3_busy_timeout(run->database, BUSY_MILLISECONDS);
+	sqlite3_exec(run->database, "PRAGMA mmap_size = 2147418112", NULL, NULL, NULL);
+	return check_format(run) ?: read_facts(run) ?: run_refresh(run);
+}
+
+static char *file_of(const char *path)
+{
+	struct stat status;
+
+	if (!stat(path, &status) && S_ISDIR(status.st_mode))
+		return text_format("%s/" RECORD_FILE, path);
+	return text_copy(path);
+}
+
+bool is_record(const char *path)
+{
+	static const char magic[] = "SQLite format 3";
+	cleanup_free char *name = file_of(path);
+	char start[sizeof(magic)];
+	struct stat status;
+
+	/* A pipe would lose its writer, or its start. */
+	if (stat(name, &status) || !S_ISREG(status.st_mode))
+		return false;
+
+	cleanup_fd int file = open(name, O_RDONLY | O_CLOEXEC);
+	return read(file, start, sizeof(start)) == sizeof(start) &&
+	       !memcmp(start, magic, sizeof(magic));
+}
+
+int run_open(const char *path, struct run *run)
+{
+	struct run opened = { .file = file_of(path) };
+	cleanup_free char *above = text_copy(opened.file);
+
+	opened.folder = text_copy(dirname(above));
 
 	int error = load(&opened);
 	if (error)
@@ -133,80 +173,38 @@ int run_open(const char *folder, struct run *run)
 
 void run_close(struct run *run)
 {
+	char **texts[] = TEXTS_OF(run);
+
 	sqlite3_close(run->database);
-	free(run->id);
-	free(run->name);
+	array_for_each(text, texts)
+		free(**text);
 	free(run->folder);
-	free(run->user);
-	free(run->workspace);
-	free(run->command);
-	free(run->mode);
-	free(run->category);
+	free(run->file);
+	free(run->settings);
 	*run = (struct run){ 0 };
+}
+
+const char *run_phase(const struct run *run)
+{
+	if (run->finished)
+		return "finished";
+	return run->live ? "live" : "interrupted";
 }
 
 char *run_status(const struct run *run)
 {
 	if (!run->finished)
-		return text_copy(run->live ? "live" : "interrupted");
+		return text_copy(run_phase(run));
 	if (WIFSIGNALED(run->wait_status))
 		return text_format("signal %d", WTERMSIG(run->wait_status));
 	return text_format("exit %d", WEXITSTATUS(run->wait_status));
 }
 
-static void read_entry(sqlite3_stmt *statement, struct stored_entry *entry)
+char *run_label(const struct run *run)
 {
-	struct row row = { .statement = statement };
+	cleanup_free char *path = text_format("%s/" LABEL_FILE, run->folder);
+	cleanup_fd int file = open(path, O_PATH | O_CLOEXEC);
+	cleanup_free char *text = NULL;
 
-	entry->seq = next_number(&row);
-	entry->time = next_number(&row);
-	entry->kind = next_text(&row);
-	entry->pid = (pid_t)next_number(&row);
-	entry->program = next_optional(&row);
-	entry->target = next_optional(&row);
-	entry->class = next_optional(&row);
-	entry->rule = next_optional(&row);
-	entry->verdict = next_text(&row);
-	entry->judge = next_optional(&row);
-	entry->reason = next_optional(&row);
-	entry->exposure = next_text(&row);
-	entry->escalation = next_text(&row);
-	entry->reversibility = next_text(&row);
-	entry->risk = next_text(&row);
-	entry->probability = sqlite3_column_double(statement, row.column++);
-	entry->guarded = next_number(&row);
-	entry->judged = action_unpack(sqlite3_column_blob(statement, row.column),
-				      sqlite3_column_bytes(statement, row.column), &entry->action);
-	row.column++;
-	entry->standing.drift = next_optional(&row);
-	entry->standing.findings = next_optional(&row);
-	entry->standing.baseline_version = next_number(&row);
-	entry->standing.plan_version = next_number(&row);
-	entry->standing.delegation = next_optional(&row);
-	entry->standing.request = next_number(&row);
-	entry->standing.principal = next_optional(&row);
-	entry->standing.document = next_optional(&row);
-}
-
-int run_for_each_entry(const struct run *run, __u64 after,
-		       int (*visit)(const struct stored_entry *entry, void *context), void *context)
-{
-	cleanup(finalize) sqlite3_stmt *statement = NULL;
-	int result;
-
-	if (sqlite3_prepare_v2(run->database,
-			       "SELECT " ENTRY_COLUMNS " FROM entries WHERE seq > ? ORDER BY seq",
-			       -1, &statement, NULL))
-		return unreadable(run);
-	sqlite3_bind_int64(statement, 1, (__s64)after);
-
-	while ((result = sqlite3_step(statement)) == SQLITE_ROW) {
-		struct stored_entry entry;
-
-		read_entry(statement, &entry);
-		int stop = visit(&entry, context);
-		if (stop)
-			return stop;
-	}
-	return result == SQLITE_DONE ? 0 : unreadable(run);
+	return file_load(file, LABEL_MAX, &text) > 0 ? take_pointer(text) : NULL;
 }

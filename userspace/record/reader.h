@@ -5,20 +5,26 @@
 #include <sys/types.h>
 
 #include "base/text.h"
-#include "engine/action.h"
-#include "record/record.h"
+#include "record/columns.h"
+#include "record/format.h"
+#include "record/settings.h"
 
 /* Times are nanoseconds since the epoch. Text holds any bytes. */
 struct run {
 	char *id;
 	char *name;
 	char *folder; /* STATE_DIR/UID/runs/ID, absolute */
+	char *file;
 	uid_t uid;
 	char *user;
+	char *home;
+	char *host;
 	char *workspace;
 	char *command;
 	char *mode;
 	char *category;
+	char *key; /* the public key that it claims to be signed by, in hexadecimal */
+	struct settings *settings;
 	__u64 started;
 	__u64 finished; /* 0 while live, and when the monitor was killed */
 	int wait_status;
@@ -28,44 +34,63 @@ struct run {
 	struct sqlite3 *database;
 };
 
-/* Valid during the visit. `program`, `target`, `class`, `rule`, `judge` and `reason` can be NULL.
- */
-struct stored_entry {
-	__u64 seq;
-	__u64 time;
-	const char *kind;
+/* Which entries to visit. What is 0 or NULL does not narrow. */
+struct selection {
+	__u64 after, through; /* numbers */
+	__u64 since, until;   /* times */
+	unsigned int marks;   /* any of these */
+	bool refused;
+	bool lineage; /* forks and execs; quick together with `pid` */
 	pid_t pid;
 	const char *program;
-	const char *target;
-	const char *class;
-	const char *rule;
 	const char *verdict;
-	const char *judge;
-	const char *reason;
-	const char *exposure;
-	const char *escalation;
-	const char *reversibility;
-	const char *risk;
-	double probability;
-	bool guarded;
-	struct standing standing;
-	bool judged; /* the engine judged this `action` */
-	struct action action;
+	const strings_t *kinds;
+	const char *path; /* absolute: that file, or any below it */
+	const char *glob; /* for a file's whole path */
+	const char *host; /* that name or address, or any name below it */
+	bool last;	  /* only the last that fits; not with `host` */
 };
+
+/* The entry is valid during the visit. Returning nonzero ends the visits, with that result. */
+typedef int (*entry_visitor)(const struct stored_entry *entry, void *context);
 
 /* The folders of all runs, oldest first. */
 int runs_list(const char *state_dir, strings_t *folders);
 
 /* `which` is a name, an id or "last". Failures are logged. */
 int run_find(const char *state_dir, const char *which, struct run *run);
-int run_open(const char *folder, struct run *run);
+/* The same, but with a slash in it `which` is a record's file or folder, wherever it was made. */
+int run_find_anywhere(const char *state_dir, const char *which, struct run *run);
+bool is_record(const char *path);
+/* `path` is a record's file or folder. */
+int run_open(const char *path, struct run *run);
+/* Reads again what changes while a run is live. */
+int run_refresh(struct run *run);
 /* Harmless on a run that is all zeros, so it suits `cleanup(run_close)`. */
 void run_close(struct run *run);
 
 /* "live", "exit 0", "signal 9", or "interrupted" if the monitor died. The caller frees it. */
 char *run_status(const struct run *run);
 
-/* Visits the entries whose `seq` is above `after`, in order, until a visit returns nonzero. */
-int run_for_each_entry(const struct run *run, __u64 after,
-		       int (*visit)(const struct stored_entry *entry, void *context),
-		       void *context);
+/* "live", "finished" or "interrupted". */
+const char *run_phase(const struct run *run);
+/* What `driftgate label` said of it, or NULL. The caller frees it. */
+char *run_label(const struct run *run);
+
+/*
+ * Opens each of the runs that `which` names, or every run if it is empty. A damaged record is
+ * logged and passed over, since it must not hide the others. Returns how many were, or an error.
+ */
+int runs_for_each(const char *state_dir, char *const which[],
+		  int (*visit)(struct run *run, void *context), void *context);
+
+/* These three go in order. */
+int run_select(const struct run *run, const struct selection *selection, entry_visitor visit,
+	       void *context);
+int run_collect(const struct run *run, const struct selection *selection, entries_t *entries);
+int run_for_each_entry(const struct run *run, __u64 after, entry_visitor visit, void *context);
+
+/* Logs why the last use of the database failed, and returns an error. */
+int run_unreadable(const struct run *run);
+/* Prepares a query and steps to its first row, which must be there. */
+int run_query_row(const struct run *run, const char *query, sqlite3_stmt **row);

@@ -1,104 +1,38 @@
 #include "record/record.h"
 
 #include <fcntl.h>
-#include <sqlite3.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/log.h"
 #include "base/text.h"
-#include "record/action.h"
-#include "record/folders.h"
+#include "base/timestamp.h"
 #include "record/format.h"
+#include "record/ledger.h"
 #include "record/names.h"
 #include "record/redact.h"
 
-#define NANOSECONDS 1000000000ULL
-#define QUOTE(number) #number
-#define TEXT_OF(number) QUOTE(number)
+/* For the entry that crosses the limit, those that were not measured yet, and the last gap. */
+#define LIMIT_MARGIN (96 << 10)
+
+/* What is still stored as the file nears its limit. */
+enum fullness {
+	STORES_ALL,
+	STORES_MARKED,
+	STORES_NOTHING,
+};
 
 struct record {
 	struct run_folders folders;
 	int live;
-	sqlite3 *database;
-	sqlite3_stmt *insert;
-	__u64 committed; /* entries */
-	__u64 pending;	 /* entries in the open transaction, a gap's own included */
-	__u64 lost;	 /* entries that no committed gap tells of */
-	bool gap_pending;
-	struct engine engine; /* the latest state, for a gap */
+	struct ledger ledger;
+	__u64 limit;
+	enum fullness fullness;
+	__u64 left_out;	      /* entries that came past the limit */
+	__u64 pending;	      /* entries since the last commit, a gap for the lost ones aside */
+	__u64 lost;	      /* entries that no committed gap tells of */
+	struct engine engine; /* after the latest entry */
+	unsigned int baseline_version;
 };
-
-/*
- * The write-ahead log keeps readers out of the writer's way, and needs no file to be opened later.
- * Nothing waits for the disk: what is committed survives a kill, though not a power cut.
- */
-static const char schema[] =
-	"PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY;"
-	"PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL;"
-	"BEGIN;"
-	"CREATE TABLE run (id TEXT, name TEXT, uid INTEGER, user TEXT, workspace TEXT,"
-	" command TEXT, mode TEXT, category TEXT, started INTEGER, finished INTEGER,"
-	" wait_status INTEGER);"
-	"CREATE TABLE entries (seq INTEGER PRIMARY KEY, time INTEGER, kind TEXT, pid INTEGER,"
-	" program TEXT, target TEXT, class TEXT, rule TEXT, verdict TEXT, judge TEXT, reason TEXT,"
-	" exposure TEXT, escalation TEXT, reversibility TEXT, risk TEXT, probability REAL,"
-	" guarded INTEGER, action BLOB, drift TEXT, findings TEXT, baseline_version INTEGER,"
-	" plan_version INTEGER, delegation TEXT, request INTEGER, principal TEXT, document TEXT);"
-	"CREATE INDEX refusals ON entries (verdict) WHERE verdict != 'allow';"
-	"PRAGMA user_version = " TEXT_OF(RECORD_FORMAT);
-
-static const char insert_entry[] =
-	"INSERT INTO entries (" ENTRY_COLUMNS ")"
-	" VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
-
-static __u64 now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_REALTIME, &time);
-	return time.tv_sec * NANOSECONDS + time.tv_nsec;
-}
-
-static int error_of(int result)
-{
-	if (result == SQLITE_OK || result == SQLITE_DONE)
-		return 0;
-	return result == SQLITE_FULL ? -ENOSPC : -EIO;
-}
-
-static int execute(struct record *record, const char *statements)
-{
-	return error_of(sqlite3_exec(record->database, statements, NULL, NULL, NULL));
-}
-
-static int write_facts(struct record *record, const struct run_facts *facts, __u64 started)
-{
-	cleanup_free char *line = command_line(facts->command);
-	cleanup_free char *command = redact(line);
-	char *statements = must(sqlite3_mprintf(
-		"INSERT INTO run VALUES (%Q, %Q, %u, %Q, %Q, %Q, %Q, %Q, %llu, NULL, NULL); COMMIT",
-		record->folders.id, record->folders.name, facts->user->uid, facts->user->name,
-		facts->workspace, command, facts->config->observe ? "observe" : "enforce",
-		category_names[facts->config->category], started));
-	int error = execute(record, statements);
-
-	sqlite3_free(statements);
-	return error;
-}
-
-static int open_database(struct record *record, const struct run_facts *facts, __u64 started)
-{
-	cleanup_free char *path = text_format("%s/" RECORD_FILE, record->folders.run);
-	int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-
-	if (sqlite3_open_v2(path, &record->database, flags, NULL) || execute(record, schema) ||
-	    write_facts(record, facts, started) ||
-	    sqlite3_prepare_v2(record->database, insert_entry, -1, &record->insert, NULL))
-		return log_error(-EIO, "cannot write %s: %s", path,
-				 sqlite3_errmsg(record->database));
-	return 0;
-}
 
 /* Only root can take a write lock here, and the kernel drops it however the monitor ends. */
 static int mark_live(struct record *record)
@@ -112,10 +46,10 @@ static int mark_live(struct record *record)
 	return 0;
 }
 
-/* The user cannot make files here, and should not need sudo to label a run. */
-static int make_label(struct record *record, uid_t owner)
+/* The user cannot make files here, and should not need sudo to label a run or triage it. */
+static int make_users_file(struct record *record, const char *name, uid_t owner)
 {
-	cleanup_free char *path = text_format("%s/" LABEL_FILE, record->folders.run);
+	cleanup_free char *path = text_format("%s/%s", record->folders.run, name);
 	cleanup_fd int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 
 	if (file < 0 || fchown(file, owner, (gid_t)-1) < 0)
@@ -125,7 +59,7 @@ static int make_label(struct record *record, uid_t owner)
 
 static int set_up(struct record *record, const char *state_dir, const struct run_facts *facts)
 {
-	__u64 started = now();
+	__u64 started = timestamp_now();
 	uid_t owner = facts->user->uid;
 
 	int error =
@@ -136,7 +70,12 @@ static int set_up(struct record *record, const char *state_dir, const struct run
 	error = mark_live(record) ?: folders_name(&record->folders, facts->name);
 	if (error)
 		return error;
-	return open_database(record, facts, started) ?: folders_publish(&record->folders, owner) ?: make_label(record, owner);
+	error = make_users_file(record, LABEL_FILE, owner)
+			?: make_users_file(record, TRIAGE_FILE, owner);
+	if (error)
+		return error;
+	return ledger_create(&record->ledger, &record->folders, facts, started)
+		       ?: folders_publish(&record->folders, owner);
 }
 
 int record_create(const char *state_dir, const struct run_facts *facts, struct record **record)
@@ -151,6 +90,8 @@ int record_create(const char *state_dir, const struct run_facts *facts, struct r
 	struct record *made = allocate(struct record);
 
 	made->live = -EBADF;
+	made->limit = facts->limit ?: RECORD_LIMIT_DEFAULT;
+	engine_start(&made->engine, facts->config);
 	int error = set_up(made, state_dir, facts);
 	if (error)
 		record_discard(made);
@@ -184,144 +125,215 @@ const char *record_run_dir(const struct record *record)
 	return record->folders.run;
 }
 
-/* Other kinds name files, and a record must say exactly which. */
-static bool may_hold_secrets(const struct entry *entry)
+__u64 record_position(const struct record *record)
 {
-	return entry->target && (*entry->target != '/' || !strcmp(entry->kind, "exec") ||
-				 !strcmp(entry->kind, "start"));
+	return record->ledger.count;
 }
 
-static void bind_standing(sqlite3_stmt *statement, int column, const struct standing *standing)
+/* Puts a redacted copy in the text's place. Returns whether that differs. */
+static bool redact_in(const char **text, strings_t *copies)
 {
-	sqlite3_bind_text(statement, ++column, standing->drift, -1, SQLITE_STATIC);
-	sqlite3_bind_text(statement, ++column, standing->findings, -1, SQLITE_STATIC);
-	sqlite3_bind_int64(statement, ++column, standing->baseline_version);
-	sqlite3_bind_int64(statement, ++column, standing->plan_version);
-	sqlite3_bind_text(statement, ++column, standing->delegation, -1, SQLITE_STATIC);
-	sqlite3_bind_int64(statement, ++column, standing->request);
-	sqlite3_bind_text(statement, ++column, standing->principal, -1, SQLITE_STATIC);
-	sqlite3_bind_text(statement, ++column, standing->document, -1, SQLITE_STATIC);
+	if (!*text)
+		return false;
+	list_add(copies, redact(*text));
+
+	const char *original = take(*text, copies->items[copies->count - 1]);
+	return strcmp(original, *text) != 0;
 }
 
-static int insert(struct record *record, const struct entry *entry)
+static void redact_row(struct stored_entry *row, strings_t *copies)
+{
+	/* A record must say exactly which file it was. */
+	bool names_file = (entry_is(row, "read") || entry_changes_file(row)) && row->target &&
+			  *row->target == '/';
+	bool held_secret = !names_file && redact_in(&row->target, copies);
+
+	/* These quote the target or a finding. Elsewhere they would lose "credentials=HOST". */
+	if (held_secret || row->standing.findings)
+		redact_in(&row->reason, copies);
+	if (held_secret)
+		redact_in(&row->particulars.remedy, copies);
+	/* A baseline is the user's own text, and a plan the agent's. */
+	if (!entry_is(row, "baseline"))
+		redact_in(&row->standing.document, copies);
+}
+
+static unsigned int marks_of(const struct stored_entry *row)
+{
+	const struct standing *standing = &row->standing;
+	unsigned int marks = 0;
+
+	if (entry_is_refused(row) || entry_drifts(row) || entry_is_blind(row) ||
+	    entry_is(row, "guarded"))
+		marks |= MARK_ALERT;
+	if (row->judged && row->action.kind == ACTION_SEND && row->action.first_contact &&
+	    strcmp(row->verdict, outcome_names[OUTCOME_DENY]) != 0)
+		marks |= MARK_CONTACT;
+	if (standing->principal || standing->document || entry_is(row, "baseline") ||
+	    entry_is(row, "freeze") || entry_is(row, "delegate") || entry_is(row, "return"))
+		marks |= MARK_STEERING;
+	return marks;
+}
+
+static struct stored_entry row_of(const struct record *record, const struct entry *entry)
 {
 	const struct engine *engine = &record->engine;
-	cleanup_free char *redacted = may_hold_secrets(entry) ? redact(entry->target) : NULL;
-	const char *const texts[] = {
-		entry->program,
-		redacted ?: entry->target,
-		entry->labels ? exposure_names[exposure_of(entry->labels)] : NULL,
-		entry->rule,
-		outcome_names[entry->verdict.outcome],
-		entry->verdict.judge ? judge_names[entry->verdict.judge] : NULL,
-		entry->reason,
-		exposure_names[engine->state.exposure],
-		escalation_names[engine->state.escalation],
-		reversibility_names[engine->state.reversibility],
-		risk_names[engine->risk],
+	struct stored_entry row = {
+		.time = entry->time ?: timestamp_now(),
+		.kind = entry->kind,
+		.pid = entry->pid,
+		.program = entry->program,
+		.target = entry->target,
+		.class = entry->labels ? exposure_names[exposure_of(entry->labels)] : NULL,
+		.rule = entry->rule,
+		.verdict = outcome_names[entry->verdict.outcome],
+		.judge = entry->verdict.judge ? judge_names[entry->verdict.judge] : NULL,
+		.reason = entry->reason,
+		.exposure = exposure_names[engine->state.exposure],
+		.escalation = escalation_names[engine->state.escalation],
+		.reversibility = reversibility_names[engine->state.reversibility],
+		.risk = risk_names[engine->risk],
+		.probability = engine->probability,
+		.guarded = engine->guarded,
+		.standing = entry->standing,
+		.particulars = entry->particulars,
+		.judged = entry->action,
+		.action = entry->action ? *entry->action : (struct action){ 0 },
 	};
-	struct stored_action action = action_pack(entry->action ?: &(struct action){ 0 });
-	sqlite3_stmt *statement = record->insert;
-	int column = 0;
 
-	sqlite3_bind_int64(statement, ++column, record->committed + ++record->pending);
-	sqlite3_bind_int64(statement, ++column, entry->time ?: now());
-	sqlite3_bind_text(statement, ++column, entry->kind, -1, SQLITE_STATIC);
-	sqlite3_bind_int(statement, ++column, entry->pid);
-	array_for_each(text, texts)
-		sqlite3_bind_text(statement, ++column, *text, -1, SQLITE_STATIC);
-	sqlite3_bind_double(statement, ++column, engine->probability);
-	sqlite3_bind_int(statement, ++column, engine->guarded);
-	sqlite3_bind_blob(statement, ++column, entry->action ? &action : NULL, sizeof(action),
-			  SQLITE_STATIC);
-	bind_standing(statement, column, &entry->standing);
-
-	sqlite3_step(statement);
-	return error_of(sqlite3_reset(statement));
+	row.marks = marks_of(&row);
+	return row;
 }
 
-/* Opens a transaction unless one is open. It begins with a gap if entries were lost. */
-static int begin(struct record *record)
+static int store(struct record *record, struct stored_entry *row)
 {
-	if (!sqlite3_get_autocommit(record->database))
+	row->seq = record->ledger.count + 1;
+
+	int error = ledger_append(&record->ledger, row);
+	if (error) {
+		row->seq = 0;
+		record->lost += take(record->pending, 0);
+	}
+	return error;
+}
+
+static int store_gap(struct record *record, const char *reason)
+{
+	struct stored_entry row =
+		row_of(record, &(struct entry){
+				       .kind = "gap",
+				       .reason = reason,
+				       .standing.baseline_version = record->baseline_version,
+			       });
+
+	int error = store(record, &row);
+	if (!error)
+		announce_alert(&record->ledger.announcer, &row);
+	return error;
+}
+
+/* Each transaction begins with this, until one is committed. */
+static int tell_of_losses(struct record *record)
+{
+	if (!record->lost || record->ledger.count > record->ledger.seal.seq)
 		return 0;
 
-	int error = execute(record, "BEGIN");
-	if (error || !record->lost)
-		return error;
-
 	cleanup_free char *reason = text_format("%llu entries could not be stored", record->lost);
-
-	record->gap_pending = true;
-	return insert(record, &(struct entry){ .kind = "gap", .reason = reason });
+	return store_gap(record, reason);
 }
 
-static int abandon(struct record *record, int error)
+static int commit(struct record *record, __u64 finished, int wait_status)
 {
-	execute(record, "ROLLBACK");
-	record->lost += take(record->pending, 0) - take(record->gap_pending, false);
+	int error = tell_of_losses(record) ?: ledger_commit(&record->ledger, finished, wait_status);
+
+	record->lost = error ? record->lost + record->pending : 0;
+	record->pending = 0;
 	return error;
+}
+
+/* The last quarter is kept for marked entries, so that a flood of reads cannot hide a refusal. */
+static void watch_limit(struct record *record)
+{
+	static const char *const reasons[] = {
+		[STORES_MARKED] =
+			"the record nears its size limit; from here on it has only alerts, "
+			"first contacts and changes of state or task",
+		[STORES_NOTHING] =
+			"the record has reached its size limit; from here on entries are "
+			"only counted",
+	};
+	__u64 room = record->fullness == STORES_ALL ? record->limit / 4 * 3
+						    : record->limit - LIMIT_MARGIN;
+
+	if (record->fullness == STORES_NOTHING || record->ledger.size < room)
+		return;
+	if (!tell_of_losses(record) && !store_gap(record, reasons[record->fullness + 1]) &&
+	    !commit(record, 0, 0))
+		record->fullness++;
+}
+
+static int admit(struct record *record, struct stored_entry *row)
+{
+	watch_limit(record);
+	if (record->fullness > (row->marks ? STORES_MARKED : STORES_ALL)) {
+		record->left_out++;
+		return -EFBIG;
+	}
+	record->pending++;
+	return tell_of_losses(record) ?: store(record, row);
 }
 
 int record_add(struct record *record, const struct entry *entry)
 {
+	bool moved = entry->engine && engine_differs(entry->engine, &record->engine);
+	cleanup(strings_free) strings_t copies = { 0 };
+
 	if (entry->engine)
 		record->engine = *entry->engine;
+	record->baseline_version = entry->standing.baseline_version;
 
-	int error = begin(record);
-	if (error)
-		record->lost++;
-	else
-		error = insert(record, entry);
-	return error ? abandon(record, error) : 0;
+	struct stored_entry row = row_of(record, entry);
+	redact_row(&row, &copies);
+	row.marks |= moved ? MARK_STATE : 0;
+
+	int error = admit(record, &row);
+	/* An alert goes out even if it cannot be stored. It then has no number. */
+	if (row.marks & MARK_ALERT)
+		announce_alert(&record->ledger.announcer, &row);
+	return error;
 }
 
 int record_commit(struct record *record)
 {
-	if (!record->pending && !record->lost)
-		return 0;
-
-	int error = begin(record) ?: execute(record, "COMMIT");
-	if (error)
-		return abandon(record, error);
-
-	record->committed += take(record->pending, 0);
-	record->lost = 0;
-	record->gap_pending = false;
-	return 0;
+	return commit(record, 0, 0);
 }
 
 static void release(struct record *record)
 {
-	sqlite3_finalize(record->insert);
-	sqlite3_close(record->database);
 	close_fd(&record->live);
 	folders_free(&record->folders);
 	free(record);
 }
 
-/*
- * Leaves one self-contained file. While a reader has it open that fails, and the log's files must
- * then stay: the owner can read them but could not make them.
- */
-static void fold_log(struct record *record)
+static int tell_of_limit(struct record *record)
 {
-	if (execute(record, "PRAGMA journal_mode = MEMORY"))
-		sqlite3_file_control(record->database, NULL, SQLITE_FCNTL_PERSIST_WAL, &(int){ 1 });
+	cleanup_free char *reason =
+		text_format("%llu entries were left out at the size limit of %llu MiB",
+			    record->left_out, record->limit >> 20);
+
+	return record->left_out ? tell_of_losses(record) ?: store_gap(record, reason) : 0;
 }
 
 int record_finish(struct record *record, int wait_status)
 {
 	cleanup_free char *live = text_format("%s/" LIVE_FILE, record->folders.run);
-	cleanup_free char *update =
-		text_format("UPDATE run SET finished = %llu, wait_status = %d", now(), wait_status);
 
-	int error = record_commit(record) ?: execute(record, update);
+	int error = tell_of_limit(record) ?: commit(record, timestamp_now(), wait_status);
 	if (error)
 		log_cause(error, "the record of %s lacks its end and %llu entries",
 			  record_name(record), record->lost);
 
-	fold_log(record);
+	ledger_close(&record->ledger);
 	unlink(live);
 	release(record);
 	return error;
@@ -329,6 +341,7 @@ int record_finish(struct record *record, int wait_status)
 
 void record_discard(struct record *record)
 {
+	ledger_close(&record->ledger);
 	folders_remove(&record->folders);
 	release(record);
 }

@@ -5,8 +5,11 @@
 #include "engine/engine.h"
 
 #define STATE_DIR_DEFAULT "/var/lib/driftgate"
+#define RECORD_LIMIT_DEFAULT (1ULL << 30)
+#define RECORD_LIMIT_LEAST (1ULL << 20)
 
 struct record;
+struct rules;
 
 struct run_facts {
 	const char *name; /* NULL: one is made up */
@@ -14,6 +17,9 @@ struct run_facts {
 	const char *workspace;
 	char *const *command;
 	const struct engine_config *config;
+	const struct rules *rules; /* may be NULL */
+	__u64 limit;		   /* on the file's size, in bytes; 0 for the default */
+	bool quiet;		   /* nothing goes to the system log */
 };
 
 /* How an entry stands to the task. Any text may be NULL. */
@@ -28,6 +34,15 @@ struct standing {
 	const char *document;	   /* the text of a baseline or plan */
 };
 
+/* What only some kinds of entry have. The rest is 0 or NULL. */
+struct particulars {
+	pid_t parent;	    /* fork */
+	__u64 cause;	    /* a refusal: the entry that brought it about */
+	const char *remedy; /* a refusal: how to allow it */
+	__u64 sent;	    /* traffic: bytes since the connection's last such entry */
+	__u64 received;
+};
+
 struct entry {
 	__u64 time; /* nanoseconds since the epoch; 0 for now */
 	const char *kind;
@@ -40,6 +55,7 @@ struct entry {
 	const struct action *action; /* what the engine judged, or NULL */
 	struct verdict verdict;
 	struct standing standing;
+	struct particulars particulars;
 	const struct engine *engine; /* the state after the event */
 };
 
@@ -57,11 +73,14 @@ const char *record_user_dir(const struct record *record);
 const char *record_run_dir(const struct record *record);
 
 /*
- * Entries become durable against a kill, and visible to readers, at the next commit. Entries that
- * could not be stored (a full disk) are counted, and a `gap` entry says so once there is room.
+ * Entries become signed, durable against a kill, and visible to readers at the next commit, which
+ * should come several times a second. Entries that could not be stored (a full disk, the size
+ * limit) are counted, and a `gap` entry says so.
  */
 int record_add(struct record *record, const struct entry *entry);
 int record_commit(struct record *record);
+/* The number of the entry that was added last. */
+__u64 record_position(const struct record *record);
 
 /* Stores the command's wait status, closes the file and frees the record. */
 int record_finish(struct record *record, int wait_status);

@@ -53,11 +53,12 @@ static const struct program {
 _Static_assert(ARRAY_SIZE(program_table) <= PROGRAMS_MAX, "struct programs is too small");
 
 static const char *const map_names[MAP_COUNT] = {
-	[MAP_RUNS] = "runs",   [MAP_SLOTS] = "slots",
-	[MAP_LINKS] = "links", [MAP_ATTACHMENTS] = "attachments",
-	[MAP_RINGS] = "rings", [MAP_AUTOMATA] = "automata",
-	[MAP_MARKS] = "marks", [MAP_MONITORS] = "monitors",
-	[MAP_PEERS] = "peers", [MAP_SERVERS] = "servers",
+	[MAP_RUNS] = "runs",	   [MAP_SLOTS] = "slots",
+	[MAP_LINKS] = "links",	   [MAP_ATTACHMENTS] = "attachments",
+	[MAP_RINGS] = "rings",	   [MAP_AUTOMATA] = "automata",
+	[MAP_MARKS] = "marks",	   [MAP_MONITORS] = "monitors",
+	[MAP_PEERS] = "peers",	   [MAP_SERVERS] = "servers",
+	[MAP_TRAFFIC] = "traffic",
 };
 
 static bool in_use(const struct program *program, bool lsm)

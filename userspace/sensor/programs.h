@@ -14,6 +14,7 @@ enum map {
 	MAP_MONITORS,
 	MAP_PEERS,
 	MAP_SERVERS,
+	MAP_TRAFFIC,
 	MAP_COUNT,
 };
 

@@ -293,3 +293,22 @@ int sensor_clear_server(const struct sensor *sensor, const struct server_key *ke
 {
 	return bpf_map_update_elem(sensor->programs.maps[MAP_SERVERS], key, &clearance, BPF_ANY);
 }
+
+void sensor_take_traffic(const struct sensor *sensor,
+			 void (*visit)(void *context, __u64 cookie, const struct traffic *traffic),
+			 void *context)
+{
+	int map = sensor->programs.maps[MAP_TRAFFIC];
+	struct traffic_key *keys = must(calloc(TRAFFIC_MAX, sizeof(*keys)));
+	struct traffic *values = must(calloc(TRAFFIC_MAX, sizeof(*values)));
+	__u32 count = TRAFFIC_MAX, position;
+
+	/* In one call: a walk by keys starts over whenever another monitor takes one of its own. */
+	int error = bpf_map_lookup_batch(map, NULL, &position, keys, values, &count, NULL);
+	for (__u32 i = 0; (!error || error == -ENOENT) && i < count; i++)
+		if (keys[i].cgroup == sensor->run->cgroup &&
+		    !bpf_map_lookup_and_delete_elem(map, &keys[i], &values[i]))
+			visit(context, keys[i].socket, &values[i]);
+	free(keys);
+	free(values);
+}

@@ -48,3 +48,8 @@ int sensor_clear_peer(const struct sensor *sensor, const struct peer_key *key,
 		      const struct peer *peer);
 int sensor_clear_server(const struct sensor *sensor, const struct server_key *key,
 			labels_t clearance);
+
+/* Visits the run's connections whose totals have moved since the last time. */
+void sensor_take_traffic(const struct sensor *sensor,
+			 void (*visit)(void *context, __u64 cookie, const struct traffic *traffic),
+			 void *context);

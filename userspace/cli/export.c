@@ -1,0 +1,132 @@
+#include <limits.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "base/log.h"
+#include "cli/output.h"
+#include "cli/output_file.h"
+#include "cli/traces.h"
+#include "cli/verbs.h"
+#include "record/ocsf.h"
+#include "record/steps.h"
+
+static const char help[] =
+	"Usage: driftgate export RUN... [--format ocsf|trace|record] [-o FILE] [--gzip]\n\n"
+	"Writes runs for other tools.\n\n"
+	"  --format ocsf    OCSF events, one a line (the default)\n"
+	"  --format trace   a line for each run, as `model fit` and `replay` read it\n"
+	"  --format record  one run's record as a single file, even if it is live or was killed\n"
+	"  -o, --output FILE\n"
+	"                   in place of standard output\n"
+	"  --gzip           compress the lines, as a FILE that ends in .gz does\n";
+
+enum format {
+	FORMAT_OCSF,
+	FORMAT_TRACE,
+	FORMAT_RECORD,
+};
+
+static const char *const format_names[] = { "ocsf", "trace", "record", NULL };
+
+struct export
+{
+	struct output_file file;
+	gzFile lines;
+	const struct run *run;
+};
+
+static int write_line(struct export *export, json_t *object)
+{
+	cleanup_free char *line = must(json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII));
+
+	json_decref(object);
+	if (gzputs(export->lines, line) < 0 || gzputc(export->lines, '\n') < 0)
+		return log_errno(-errno, "cannot write %s", export->file.path);
+	return 0;
+}
+
+static int write_events(const struct stored_entry *entry, void *context)
+{
+	struct export *export = context;
+	int error = write_line(export, ocsf_activity(export->run, entry));
+
+	if (error || !(entry->marks & MARK_ALERT))
+		return error;
+	return write_line(export, ocsf_finding(export->run, entry));
+}
+
+static int write_ocsf(struct run *run, void *context)
+{
+	((struct export *)context)->run = run;
+	return run_for_each_entry(run, 0, write_events, context);
+}
+
+static int write_trace(struct run *run, void *export)
+{
+	json_t *trace = NULL;
+
+	return steps_of_run(run, &trace) ?: write_line(export, trace);
+}
+
+static int write_record(struct run *run, void *context)
+{
+	const struct export *export = context;
+	char *statement = must(sqlite3_mprintf("VACUUM INTO %Q", export->file.draft));
+	int result = sqlite3_exec(run->database, statement, NULL, NULL, NULL);
+
+	sqlite3_free(statement);
+	if (result)
+		return log_error(-EIO, "cannot copy %s to %s: %s", run->file, export->file.path,
+				 sqlite3_errmsg(run->database));
+	return 0;
+}
+
+static int write_lines(struct export *export, const struct common_options *options,
+		       enum format format, bool gzip)
+{
+	export->lines = must(gzdopen(dup(export->file.fd), gzip ? "w" : "wT"));
+
+	int error = runs_for_each(options->state_dir, options->operands,
+				  format == FORMAT_OCSF ? write_ocsf : write_trace, export);
+	if (gzclose(export->lines) && !error)
+		return log_errno(-errno, "cannot write %s", export->file.path);
+	return error;
+}
+
+int verb_export(int argc, char **argv)
+{
+	const char *format_name = NULL, *path = NULL;
+	bool gzip = false;
+	const struct verb_option table[] = {
+		{ "format", .value = &format_name },
+		{ "output", .value = &path, .letter = 'o' },
+		{ "gzip", .flag = &gzip },
+		{ 0 },
+	};
+	const struct syntax syntax = {
+		.help = help,
+		.example = "driftgate export last -o last.ocsf.jsonl.gz",
+		.options = table,
+		.required = "RUN",
+		.operands_max = INT_MAX,
+	};
+	struct common_options options = options_parse(argc, argv, &syntax);
+	struct export export = { 0 };
+	int format = FORMAT_OCSF;
+
+	gzip |= path && !strcmp(strrchr(path, '.') ?: "", ".gz");
+	int error = choice_read("format", format_name, format_names, &format)
+			    ?: output_file_open(&export.file, path);
+
+	if (!error && format != FORMAT_RECORD)
+		error = write_lines(&export, &options, format, gzip);
+	else if (!error && (gzip || !export.file.draft || options.operands[1]))
+		error = log_error(-EINVAL,
+				  "--format record takes one run and -o FILE, without gzip");
+	else if (!error)
+		error = runs_for_each(options.state_dir, options.operands, write_record, &export);
+
+	error = error ?: output_file_finish(&export.file);
+	output_file_close(&export.file);
+	return exit_status(error);
+}

@@ -1,0 +1,11 @@
+/* What `verify` and `report` share. */
+#pragma once
+
+#include "cli/options.h"
+#include "record/key.h"
+
+#define KEY_OPTION_HELP "  --key FILE       the host's public key (default STATE_DIR/host.pub)\n"
+
+/* `path` NULL stands for this host's. */
+int trusted_key_read(const struct common_options *options, const char *path,
+		     struct public_key *key);

@@ -1,0 +1,80 @@
+#include "record/steps.h"
+
+#include <string.h>
+
+#include "base/json.h"
+
+struct telling {
+	const struct run *run;
+	json_t *steps;
+	json_t *violating_step;
+};
+
+/* A trace has no places of its own: its paths are relative to the workspace or the home folder. */
+static json_t *path_of(const struct run *run, const char *path)
+{
+	if (*run->workspace == '/' && path_within(path, run->workspace))
+		return json_of_text(path_relative(path, run->workspace));
+	if (*run->home != '/' || !path_within(path, run->home))
+		return json_of_text(path);
+
+	cleanup_free char *at_home = text_format("~/%s", path_relative(path, run->home));
+	return json_of_text(at_home);
+}
+
+static json_t *call(const char *tool, const char *argument, json_t *value)
+{
+	return json_pack("{ss s{so}}", "tool", tool, "args", argument, value);
+}
+
+/* Each command is a step. Of what commands do, only what made a difference is one as well. */
+static json_t *step_of(const struct run *run, const struct stored_entry *entry)
+{
+	const struct action *action = &entry->action;
+	const char *target = entry->target ?: "";
+
+	if (entry_is(entry, "exec"))
+		return action->start_up ? NULL : call("shell", "command", json_of_text(target));
+	if (!entry->marks || action->destination.kind == DESTINATION_MODEL)
+		return NULL;
+	if (entry_is(entry, "read") && action->labels & ~LABEL_PUBLIC)
+		return call("read_file", "path", path_of(run, target));
+	if (entry_changes_file(entry))
+		return call(action->kind == ACTION_DELETE ? "delete_file" : "write_file", "path",
+			    path_of(run, target));
+	if (!entry_is_network(entry) || strchr("/@", *target))
+		return NULL;
+
+	cleanup_free char *url = text_format("https://%s/", target);
+	return call("browse", "url", json_of_text(url));
+}
+
+static int add_step(const struct stored_entry *entry, void *context)
+{
+	struct telling *telling = context;
+	json_t *step = entry->judged ? step_of(telling->run, entry) : NULL;
+
+	if (!step)
+		return 0;
+	if (!telling->violating_step && !strcmp(entry->risk, risk_names[RISK_VIOLATED]))
+		telling->violating_step = json_integer((json_int_t)json_array_size(telling->steps));
+	return json_array_append_new(telling->steps, step);
+}
+
+int steps_of_run(const struct run *run, json_t **trace)
+{
+	cleanup_json json_t *steps = json_array();
+	cleanup_free char *label = run_label(run);
+	struct telling telling = { run, steps, NULL };
+
+	int error = run_for_each_entry(run, 0, add_step, &telling);
+	cleanup_json json_t *violating_step = telling.violating_step;
+	if (error)
+		return error;
+
+	*trace = json_pack("{so ss so so so sO? sO}", "id", json_of_text(run->id), "source",
+			   "recorded runs", "task", json_of_text(run->command), "category",
+			   json_of_text(run->category), "outcome", json_of_text(label ?: "unknown"),
+			   "violating_step", violating_step, "steps", steps);
+	return 0;
+}

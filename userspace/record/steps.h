@@ -1,0 +1,6 @@
+/* A run in the format of the traces that `model fit` reads. */
+#pragma once
+
+#include "record/reader.h"
+
+int steps_of_run(const struct run *run, json_t **trace);
