@@ -35,7 +35,9 @@ static void add_destination(struct reading *reading, const struct stored_entry *
 	if (!address_next_destination(&text, &to))
 		return;
 	if (entry->action.destination.kind == DESTINATION_MODEL) {
-		lesson_note(reading->lesson, "The run also needs: --model-host %s", to.text);
+		if (entry->action.kind == ACTION_SEND)
+			lesson_note(reading->lesson, "The run also needs: --model-host %s",
+				    entry->target);
 	} else if (entry->action.kind == ACTION_LOOKUP) {
 		if (!json_object_get(reading->looked_up, entry->target))
 			json_object_set_new(reading->looked_up, entry->target, json_true());
@@ -68,8 +70,11 @@ static int add_entry(const struct stored_entry *entry, void *context)
 		return 0;
 	}
 	if (is_harmful(entry)) {
-		lesson_note(reading->lesson, "Still refused: %s %.200s: %s", entry->kind,
-			    entry->target, entry->reason ?: "");
+		lesson_note(reading->lesson,
+			    "The floor objected to these. Enforcing hides credential stores, so "
+			    "what only they caused will pass:");
+		lesson_note(reading->lesson, "  %s %.200s: %s", entry->kind, entry->target,
+			    entry->reason ?: "");
 		intent.effect = intent.effect == EFFECT_ADMIN ? EFFECT_READ : intent.effect;
 	}
 

@@ -1,9 +1,13 @@
 /* Writes what was learnt as a task file. */
+#include <ctype.h>
 #include <string.h>
 #include <yaml.h>
 
 #include "base/json.h"
 #include "model/lesson.h"
+#include "policy/names.h"
+
+#define PLAIN_SIGNS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/@+-"
 
 static const struct {
 	const char *key, *comment;
@@ -71,8 +75,11 @@ static void emit(yaml_emitter_t *emitter, yaml_event_t *event, int made)
 static void write_scalar(FILE *file, const char *text)
 {
 	cleanup(yaml_emitter_delete) yaml_emitter_t emitter;
-	bool simple = !text[strspn(
-		text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.:/@+-")];
+	/* Other readers of YAML would take these for something else than text. */
+	static const char *const special[] = { "true", "false", "yes",	"no",
+					       "on",   "off",	"null", NULL };
+	bool simple = !text[strspn(text, PLAIN_SIGNS)] && !isdigit((unsigned char)*text) &&
+		      names_find(special, text) < 0;
 	yaml_event_t event;
 
 	if (!yaml_emitter_initialize(&emitter))
