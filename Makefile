@@ -1,5 +1,7 @@
 BUILD ?= build
+PREFIX ?= /usr/local
 CLANG ?= clang
+PKG_CONFIG ?= pkg-config
 CLANG_TIDY ?= clang-tidy
 # Ubuntu's /usr/sbin/bpftool works only with the running kernel's tools, but any kernel's will do.
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
@@ -10,11 +12,12 @@ LIBRARIES := libbpf libelf zlib libseccomp yaml-0.1 jansson sqlite3 libpcre2-8 l
 WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
 	-Wno-unused-parameter $(if $(WERROR),-Werror)
 C_FLAGS := -std=gnu11 -D_GNU_SOURCE -pthread -I. -Iuserspace -isystem $(BUILD) $(WARNINGS) \
-	$(shell pkg-config --cflags $(LIBRARIES))
-LDLIBS := -Wl,--as-needed $(shell pkg-config --libs $(LIBRARIES)) -lresolv -lm -pthread
+	$(shell $(PKG_CONFIG) --cflags $(LIBRARIES))
+LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lresolv -lm -pthread
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -I. -Wall $(if $(WERROR),-Werror) \
-	-D__TARGET_ARCH_$(subst x86_64,x86,$(subst aarch64,arm64,$(shell uname -m))) \
-	-idirafter /usr/include/$(shell $(CC) -print-multiarch)
+	-D__TARGET_ARCH_$(subst x86_64,x86,$(subst aarch64,arm64,$(MACHINE))) \
+	-idirafter $(shell $(CC) -print-sysroot)/usr/include/$(shell $(CC) -print-multiarch)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(wildcard userspace/*/*.c)
