@@ -191,8 +191,8 @@ int verb_doctor(int argc, char **argv)
 	const char *unused_environment;
 	bool subject = false;
 	const struct verb_option table[] = {
-		{ "as-subject", .flag = &subject },
-		{ ENVIRONMENT_OPTION, .value = &unused_environment },
+		{ "as-subject", .flag = &subject, .internal = true },
+		{ ENVIRONMENT_OPTION, .value = &unused_environment, .internal = true },
 		{ 0 },
 	};
 	const struct syntax syntax = { .help = help,

@@ -3,7 +3,11 @@
 #include "base/cleanup.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/version.h"
+#include "cli/complete.h"
+#include "cli/output.h"
 #include "cli/verbs.h"
+#include "policy/names.h"
 
 static const struct verb {
 	const char *name;
@@ -20,6 +24,7 @@ static const struct verb {
 	{ "baseline", verb_baseline, "show a run's task, or replace it" },
 	{ "plan", verb_plan, "compare an agent's plan with a task" },
 	{ "hook", verb_hook, "judge a tool call, as an agent's pre-tool hook" },
+	{ "init", verb_init, "write a task file to start from" },
 	{ "learn", verb_learn, "write a task file from known-good runs or traces" },
 	{ "runs", verb_runs, "list the recorded runs" },
 	{ "log", verb_log, "show what a run did, and what was refused" },
@@ -40,10 +45,39 @@ static const struct verb {
 
 static void print_usage(FILE *stream)
 {
-	fputs("Usage: driftgate VERB [ARG]...\n\n", stream);
+	fputs("Usage: driftgate VERB [ARG]...\n       driftgate --version\n\n", stream);
 	array_for_each(verb, verbs)
 		fprintf(stream, "  %-8s %s\n", verb->name, verb->summary);
 	fputs("\n`driftgate VERB --help` has the options and an example.\n", stream);
+}
+
+static int run_verb(int argc, char **argv)
+{
+	const char *names[ARRAY_SIZE(verbs) + 1] = { 0 };
+
+	array_for_each(verb, verbs) {
+		if (!strcmp(argv[0], verb->name))
+			return verb->main(argc, argv);
+		names[verb - verbs] = verb->name;
+	}
+	if (*argv[0] == '-')
+		return log_error(EXIT_USAGE, "expected a verb, --help or --version before %s",
+				 argv[0]);
+	return log_error(EXIT_USAGE,
+			 "unknown verb \"%s\" (nearest: \"%s\"); `driftgate --help` lists them",
+			 argv[0], names_nearest(names, argv[0]));
+}
+
+static int complete(int argc, char **argv)
+{
+	word_to_complete = argv[0];
+	if (argc > 1)
+		return run_verb(argc - 1, argv + 1);
+
+	array_for_each(verb, verbs)
+		if (text_starts_with(verb->name, word_to_complete))
+			printf("%s\t%s\n", verb->name, verb->summary);
+	return exit_status(0);
 }
 
 int main(int argc, char **argv)
@@ -56,9 +90,11 @@ int main(int argc, char **argv)
 		print_usage(stdout);
 		return EXIT_SUCCESS;
 	}
-	array_for_each(verb, verbs)
-		if (!strcmp(argv[1], verb->name))
-			return verb->main(argc - 1, argv + 1);
-
-	return log_error(EXIT_USAGE, "unknown verb \"%s\"; `driftgate --help` lists them", argv[1]);
+	if (!strcmp(argv[1], "--version")) {
+		puts("driftgate " DRIFTGATE_VERSION);
+		return exit_status(0);
+	}
+	if (!strcmp(argv[1], "--complete") && argc > 2)
+		return complete(argc - 2, argv + 2);
+	return run_verb(argc - 1, argv + 1);
 }

@@ -6,7 +6,9 @@
 
 #include "base/cleanup.h"
 #include "base/log.h"
+#include "cli/complete.h"
 #include "cli/verbs.h"
+#include "policy/names.h"
 #include "record/record.h"
 
 /* Past every value that getopt itself returns. */
@@ -19,6 +21,28 @@ __attribute__((noreturn)) static void refuse(const char *verb, const char *probl
 {
 	log_line("%s %s; see `driftgate %s --help`", problem, argument, verb);
 	exit(strcmp(verb, "run") ? EXIT_USAGE : EXIT_RUN_FAILED);
+}
+
+/* Those that a user types. The caller frees the array. */
+static const char **option_names(const option_list_t *options)
+{
+	const char **names = must(calloc(options->count + 1, sizeof(*names))), **end = names;
+
+	list_for_each(option, options)
+		if (!option->internal)
+			*end++ = option->name;
+	return names;
+}
+
+__attribute__((noreturn)) static void refuse_unknown(const char *verb, const option_list_t *options,
+						     const char *argument)
+{
+	cleanup_free const char **names = option_names(options);
+	cleanup_free char *name = must(strndup(argument, strcspn(argument, "=")));
+
+	refuse(verb, "unknown option",
+	       text_format("%s (nearest: --%s)", name,
+			   names_nearest(names, name + strspn(name, "-"))));
 }
 
 static void store(const struct verb_option *option, const char *argument)
@@ -54,11 +78,43 @@ static void read_options(int argc, char **argv, const option_list_t *options, bo
 			store(&options->items[found - FIRST_OPTION], optarg);
 		else if (found == ':')
 			refuse(argv[0], "a value must follow", argv[optind - 1]);
-		else if (optopt && optopt < FIRST_OPTION)
+		else if (optopt >= FIRST_OPTION)
+			refuse(argv[0], "no value belongs in", argv[optind - 1]);
+		else if (optopt)
 			refuse(argv[0], "unknown option", (char[]){ '-', (char)optopt, '\0' });
 		else
-			refuse(argv[0], "unknown option", argv[optind - 1]);
+			refuse_unknown(argv[0], options, argv[optind - 1]);
 	}
+}
+
+static bool awaits_value(const option_list_t *options, const char *word)
+{
+	list_for_each(option, options)
+		if ((text_starts_with(word, "--") && !strcmp(word + 2, option->name)) ||
+		    (option->letter && !strcmp(word, (char[]){ '-', option->letter, '\0' })))
+			return !option->flag;
+	return false;
+}
+
+__attribute__((noreturn)) static void complete(int argc, char **argv, const struct syntax *syntax,
+					       const option_list_t *options,
+					       struct common_options *common)
+{
+	const char *option = awaits_value(options, argv[argc - 1]) ? argv[--argc] : NULL;
+	cleanup_free const char **names = option_names(options);
+
+	read_options(argc, argv, options, syntax->takes_command);
+	common->operands = argv + optind;
+	if (option)
+		complete_value(syntax, option, common->state_dir);
+	else if (*word_to_complete != '-')
+		complete_operand(syntax, argv[0], common);
+	else
+		for (const char **name = names; *name; name++)
+			if (text_starts_with(*name,
+					     word_to_complete + strspn(word_to_complete, "-")))
+				printf("--%s\n", *name);
+	exit(EXIT_SUCCESS);
 }
 
 struct common_options options_parse(int argc, char **argv, const struct syntax *syntax)
@@ -72,6 +128,8 @@ struct common_options options_parse(int argc, char **argv, const struct syntax *
 	list_add(&options, (struct verb_option){ "state-dir", .value = &common.state_dir });
 	for (const struct verb_option *option = syntax->options; option && option->name; option++)
 		list_add(&options, *option);
+	if (word_to_complete)
+		complete(argc, argv, syntax, &options, &common);
 	read_options(argc, argv, &options, syntax->takes_command);
 	free(options.items);
 

@@ -19,6 +19,7 @@ struct verb_option {
 	const char **value;
 	strings_t *values; /* repeatable */
 	char letter;	   /* a short form, for an option with a value */
+	bool internal;	   /* driftgate passes it to itself, so it is never suggested */
 };
 
 struct syntax {

@@ -68,7 +68,7 @@ int verb_run(int argc, char **argv)
 		{ "record-limit", .value = &options.record_limit },
 		{ "user", .value = &options.user },
 		{ "name", .value = &options.name },
-		{ ENVIRONMENT_OPTION, .value = &lent },
+		{ ENVIRONMENT_OPTION, .value = &lent, .internal = true },
 		{ 0 },
 	};
 	const struct syntax syntax = {

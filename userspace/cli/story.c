@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
+#include "cli/colour.h"
 #include "cli/output.h"
 #include "record/phrases.h"
 
@@ -64,8 +65,13 @@ static void print_entry(const struct story *story, const struct stored_entry *en
 	cleanup_free char *verdict = phrase_verdict(entry);
 
 	print_line("%6llu %s  %-8s %-18s %s", entry->seq, time, entry->kind, who, target);
-	if (verdict)
-		print_line(INDENT "%*s%s", entry_is_refused(entry) ? 0 : 9, "", verdict);
+	if (verdict && entry_is_refused(entry)) {
+		cleanup_free char *shown = text_printable(verdict);
+
+		printf(INDENT "%s%s%s\n", styled(STYLE_RED), shown, styled(STYLE_PLAIN));
+	} else if (verdict) {
+		print_line(INDENT "%-8s %s", "", verdict);
+	}
 }
 
 void story_begin(const struct run *run)

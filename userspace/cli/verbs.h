@@ -29,4 +29,5 @@ int verb_replay(int argc, char **argv);
 int verb_label(int argc, char **argv);
 int verb_plan(int argc, char **argv);
 int verb_hook(int argc, char **argv);
+int verb_init(int argc, char **argv);
 int verb_learn(int argc, char **argv);

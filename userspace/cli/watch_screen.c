@@ -6,6 +6,7 @@
 #include <wchar.h>
 
 #include "base/cleanup.h"
+#include "cli/colour.h"
 #include "cli/output.h"
 
 #define ENTER "\033[?1049h\033[?25l"
@@ -13,8 +14,6 @@
 #define HOME "\033[H"
 #define CLEAR_LINE "\033[K"
 #define CLEAR_BELOW "\033[J"
-#define REVERSE "\033[7m"
-#define PLAIN "\033[m"
 #define REQUEST_LINES_MAX 8
 
 static const char *text_of(const json_t *object, const char *key)
@@ -117,8 +116,8 @@ static int draw(const char *text, const char *style, int columns, int rows)
 		for (int length, used = 0; (length = mbtowc(&character, rest, MB_CUR_MAX)) > 0 &&
 					   (used += abs(wcwidth(character))) < columns;)
 			rest += length;
-		printf("%s%.*s%s" CLEAR_LINE "\n", style, (int)(rest - start), start,
-		       *style ? PLAIN : "");
+		printf("%s%.*s%s" CLEAR_LINE "\n", styled(style), (int)(rest - start), start,
+		       *style ? styled(STYLE_PLAIN) : "");
 	} while (++row < rows && *rest);
 	return row;
 }
@@ -136,11 +135,11 @@ void screen_draw(struct screen *screen, const struct run *run, const json_t *sta
 	run_for_each_entry(run, screen->seen, add_event, screen);
 
 	fputs(HOME, stdout);
-	rows -= draw(title, REVERSE, columns, 1);
+	rows -= draw(title, STYLE_REVERSE, columns, 1);
 	rows -= draw(state, "", columns, 2);
 	rows -= draw("", "", columns, 1);
 	if (asked)
-		rows -= draw(asked, flag_of(request, "waiting") ? REVERSE : "", columns,
+		rows -= draw(asked, flag_of(request, "waiting") ? STYLE_REVERSE : "", columns,
 			     REQUEST_LINES_MAX);
 	rows -= draw(asked ? "[o] allow once  [a] allow for the run  [d] refuse  [f] freeze or "
 			     "thaw  [q] quit"

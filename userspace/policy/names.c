@@ -55,14 +55,23 @@ bool names_resemble(const char *const names[], const char *word)
 	return false;
 }
 
+const char *names_nearest(const char *const names[], const char *word)
+{
+	const char *nearest = names[0];
+
+	for (; *names; names++) {
+		if (text_starts_with(*names, word))
+			return *names;
+		if (edit_distance(*names, word) < edit_distance(nearest, word))
+			nearest = *names;
+	}
+	return nearest;
+}
+
 char *names_complaint(const char *const names[], const char *what, const char *word)
 {
 	cleanup_free char *expected = names_join(names);
-	const char *nearest = names[0];
 
-	for (size_t i = 1; names[i]; i++)
-		if (edit_distance(names[i], word) < edit_distance(nearest, word))
-			nearest = names[i];
 	return text_format("unknown %s \"%.*s\" (nearest: \"%s\"); expected %s", what, WORD_MAX,
-			   word, nearest, expected);
+			   word, names_nearest(names, word), expected);
 }

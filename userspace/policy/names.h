@@ -9,6 +9,9 @@ int names_find(const char *const names[], const char *word);
 /* Whether `word` is one of them but for a slip of the finger. */
 bool names_resemble(const char *const names[], const char *word);
 
+/* The first that begins with `word`, or else the one that is the fewest edits away. */
+const char *names_nearest(const char *const names[], const char *word);
+
 /* "one, two or three" */
 char *names_join(const char *const names[]);
 
