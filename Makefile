@@ -1,5 +1,4 @@
 BUILD ?= build
-PREFIX ?= /usr/local
 CLANG ?= clang
 PKG_CONFIG ?= pkg-config
 CLANG_TIDY ?= clang-tidy
@@ -17,7 +16,7 @@ LDLIBS := -Wl,--as-needed $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -lresolv -l
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 BPF_FLAGS := -target bpf -mcpu=v3 -O2 -g -I. -Wall $(if $(WERROR),-Werror) \
 	-D__TARGET_ARCH_$(subst x86_64,x86,$(subst aarch64,arm64,$(MACHINE))) \
-	-idirafter $(shell $(CC) -print-sysroot)/usr/include/$(shell $(CC) -print-multiarch)
+	-isystem $(shell $(CC) -print-sysroot)/usr/include/$(shell $(CC) -print-multiarch)
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(wildcard userspace/*/*.c)
@@ -103,7 +102,9 @@ $(BUILD)/tests/bench/engine: $(BUILD)/tests/bench/engine.o $(LIBRARY_SOURCES:%.c
 bench-engine: $(BUILD)/tests/bench/engine
 	@$<
 
+include packaging/install.mk
+
 clean:
 	$(RM) -r $(BUILD)
 
--include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
+-include $(shell find $(BUILD) -type f -name '*.d' 2>/dev/null)

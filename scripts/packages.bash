@@ -3,7 +3,7 @@
 # shellcheck disable=SC2034 # the lists are for those who source this
 
 PACKAGES_TO_BUILD=(
-	make gcc libc6-dev clang pkgconf "bpftool|linux-tools-generic" sudo
+	make gcc libc6-dev clang pkgconf "bpftool|linux-tools-generic" sudo scdoc dpkg-dev
 	libbpf-dev libelf-dev zlib1g-dev libseccomp-dev libyaml-dev libjansson-dev libsqlite3-dev
 	libpcre2-dev libcap-dev libmnl-dev libacl1-dev libsodium-dev uthash-dev
 )
@@ -12,7 +12,7 @@ PACKAGES_TO_CHECK=(
 	"clang-format-14|clang-format" "clang-tidy-14|clang-tidy" shellcheck flake8
 	libcmocka-dev libclang-rt-dev llvm
 	bats jq git procps socat bubblewrap openssh-client dropbear-bin npm
-	bind9-dnsutils musl-tools golang-go tmux
+	bind9-dnsutils musl-tools golang-go tmux zsh fish man-db systemd
 	strace sqlite3 "$(printf "libpython3.%s-testsuite|" 11 12 13)libpython3.14-testsuite"
 	qemu-system-x86 busybox-static cpio kmod xz-utils mmdebstrap debian-archive-keyring
 )
