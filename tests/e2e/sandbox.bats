@@ -110,3 +110,12 @@ load helpers
 	[[ ! -e $cgroup ]]
 	[[ $(in_client cat /proc/self/mountinfo) == "$mounts" ]]
 }
+
+@test "the package cache lasts from run to run, and is closed to the user outside" {
+	# shellcheck disable=SC2016
+	guarded -- sh -c 'echo kept >"$XDG_CACHE_HOME/entry"'
+	# shellcheck disable=SC2016
+	contains "$(guarded -- sh -c 'cat "$XDG_CACHE_HOME/entry"')" kept
+	run ! bare cat "$(find "$STATE" -name entry)"
+	contains "$output" "Permission denied"
+}

@@ -44,17 +44,19 @@ static int lay_out_state(struct monitor *monitor)
 				 state_dir);
 	list_add(&view->hidden, text_copy(state_dir));
 
-	view->cache = text_format("%s/cache", record_user_dir(monitor->record));
-	if ((mkdir(view->cache, 0700) && errno != EEXIST) ||
-	    lchown(view->cache, user->uid, user->gid))
+	/* Closed to the user too, so that nothing outside a run can be led to execute from it. */
+	cleanup_free char *closed = text_format("%s/private", record_user_dir(monitor->record));
+	view->cache = text_format("%s/cache", closed);
+	mkdir(closed, 0700);
+	mkdir(view->cache, 0700);
+
+	cleanup_fd int cache = open(view->cache, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	if (cache < 0 || fchown(cache, user->uid, user->gid))
 		return log_errno(-errno, "cannot make %s", view->cache);
 
 	with_rights_of(user);
-	list_for_each(name, rules_cache_variables(monitor->plan->rules)) {
-		cleanup_free char *folder = text_format("%s/%s", view->cache, *name);
-
-		mkdir(folder, 0700); /* most tools make their own */
-	}
+	list_for_each(name, rules_cache_variables(monitor->plan->rules))
+		mkdirat(cache, *name, 0700); /* most tools make their own */
 	return 0;
 }
 
