@@ -53,7 +53,7 @@ load files
 		>>"$USER_HOME/out.log"
 	[[ $(<"$USER_HOME/out.log") == $'one\ntwo\nthree' ]]
 
-	run -0 inside 'tee >(cat >seen) <<<piped >/dev/null; wait $!; cat seen
+	run -0 inside 'exec 5> >(cat >seen); echo piped >/dev/fd/5; exec 5>&-; wait $!; cat seen
 		printf renamed >/proc/self/comm; cat /proc/$$/comm; touch /dev/null 2>&- || true'
 	contains "$output" $'piped\nrenamed'
 }

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define cleanup(function) __attribute__((cleanup(function)))
+#define cleanup(function) __attribute__((cleanup(function), unused))
 #define cleanup_fd cleanup(close_fd)
 #define cleanup_free cleanup(free_pointer)
 #define cleanup_file cleanup(close_file)

@@ -23,8 +23,7 @@ char *caller_home(void);
 int user_become(const struct user *user);
 
 /* Until the end of the scope, this thread opens files with the user's rights, not root's. */
-#define with_rights_of(user) \
-	cleanup(rights_restore) __attribute__((unused)) struct rights rights_ = rights_assume(user)
+#define with_rights_of(user) cleanup(rights_restore) struct rights rights_ = rights_assume(user)
 
 struct rights {
 	uid_t uid;

@@ -62,9 +62,8 @@ struct monitor {
 };
 
 /* Holds the lock until the end of the scope, having first handled all that the probes reported. */
-#define with_monitor(monitor)                                                     \
-	cleanup(monitor_unlock) __attribute__((unused)) struct monitor *locked_ = \
-		monitor_lock(monitor)
+#define with_monitor(monitor) \
+	cleanup(monitor_unlock) struct monitor *locked_ = monitor_lock(monitor)
 
 struct monitor *monitor_lock(struct monitor *monitor);
 void monitor_unlock(struct monitor **monitor);

@@ -12,7 +12,7 @@ stopped() {
 	logged '"verdict":"deny"'
 }
 
-case_doctor_passes_with_the_expected_probe() {
+case_probes_doctor_passes_with_the_expected_probe() {
 	local -A expected=([lsm]=BPF-LSM [tracepoints]=tracepoints)
 	local report status=0
 
@@ -36,7 +36,7 @@ case_new_connections_are_refused() {
 	logged '"kind":"read".*/\.env".*"exposure":"credentials"'
 }
 
-case_open_connections_carry_no_more() {
+case_probes_open_connections_carry_no_more() {
 	stopped 'trap "" PIPE
 		exec 3<>/dev/tcp/192.0.2.10/9000 4<>/dev/tcp/2001:db8::10/9000
 		exec 5<>/dev/udp/192.0.2.10/9000 6<>/dev/udp/2001:db8::10/9000
