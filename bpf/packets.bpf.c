@@ -266,18 +266,19 @@ static __always_inline void report(const struct departure *departure, enum holdu
 	event_send(departure->run, event, true);
 }
 
-/* Each byte that arrives is acknowledged by a packet that leaves, so this sees both ways. */
-static __always_inline int pass_and_count(const struct departure *departure)
+/* Each byte that arrives is acknowledged by a packet that comes by here, so this sees both ways. */
+static __always_inline void count(const struct departure *departure, bool passes)
 {
 	const struct tcp_sock *tcp = bpf_skc_to_tcp_sock(departure->socket);
 	const struct packet *packet = &departure->packet;
 	struct flow *flow = departure->flow;
 	__u32 end = packet->sequence + packet->payload;
-	__s32 fresh =
-		packet->payload && flow->traffic.sent ? end - flow->sent_end : packet->payload;
+	__s32 fresh = 0;
 
+	if (passes && packet->payload)
+		fresh = flow->traffic.sent ? end - flow->sent_end : packet->payload;
 	if (!tcp || (fresh <= 0 && tcp->bytes_received == flow->traffic.received))
-		return PASS;
+		return;
 	if (fresh > 0) {
 		flow->traffic.sent += fresh;
 		flow->sent_end = end;
@@ -286,7 +287,6 @@ static __always_inline int pass_and_count(const struct departure *departure)
 
 	struct traffic_key key = { departure->run->cgroup, bpf_get_socket_cookie(departure->skb) };
 	bpf_map_update_elem(&traffic, &key, &flow->traffic, BPF_ANY);
-	return PASS;
 }
 
 SEC("cgroup_skb/egress")
@@ -330,7 +330,8 @@ int packet_gate(struct __sk_buff *skb)
 	if (holdup == HOLDUP_UNKNOWN && packet->syn && packet->ack && !packet->payload &&
 	    !(departure.run->labels & LABELS_SECRET))
 		return PASS;
-	if (holdup != HOLDUP_NONE && holdup != HOLDUP_ANNOUNCE && refuse == DROP)
-		return DROP;
-	return pass_and_count(&departure);
+
+	int verdict = holdup == HOLDUP_NONE || holdup == HOLDUP_ANNOUNCE ? PASS : refuse;
+	count(&departure, verdict == PASS);
+	return verdict;
 }

@@ -11,9 +11,12 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 
+#include "base/timestamp.h"
 #include "record/reader.h"
 #include "record/record.h"
+#include "record/verify.h"
 
 #define OWNER 61001
 #define STRANGER 61002
@@ -258,6 +261,75 @@ static void a_full_disk_leaves_a_gap_of_known_size(void **state)
 	add(record, "read", "/d");
 	assert_int_equal(record_finish(record, 0), 0);
 	assert_sees(OWNER, "exit 0; 1 gap 3 entries could not be stored; 2 read /d");
+
+	/* What was taken back has left the chain too. */
+	cleanup(run_close) struct run run = { 0 };
+	struct verification verification = { 0 };
+	struct public_key key;
+
+	assert_false(run_find(STATE, "last", &run) || key_read_public(STATE "/host.pub", &key) ||
+		     run_verify(&run, &key, NULL, &verification));
+	assert_null(verification.problem);
+	assert_int_equal(verification.gaps, 1);
+}
+
+static void a_child_does_not_inherit_the_key(void **state)
+{
+	static const struct public_key blank;
+	struct secret_key *key;
+
+	assert_int_equal(key_load(SCRATCH, &key), 0);
+	assert_memory_not_equal(key_public(key).bytes, &blank, sizeof(blank));
+
+	pid_t child = fork();
+	if (child == 0)
+		_exit(memcmp(key_public(key).bytes, &blank, sizeof(blank)) != 0);
+	assert_true(succeeds(child));
+	key_free(key);
+}
+
+static void hosts_and_ports_are_told_apart(void **state)
+{
+	static const struct {
+		const char *target, *host;
+		int port;
+	} cases[] = {
+		{ "a.example.test:443", "a.example.test", 443 },
+		{ "[2001:db8::1]:80", "2001:db8::1", 80 },
+		{ "2001:db8::1", "2001:db8::1", 0 },
+		{ "/run/a:b", "/run/a:b", 0 },
+		{ "a:70000", "a:70000", 0 },
+		{ ":", ":", 0 },
+	};
+
+	array_for_each(one, cases) {
+		int port;
+		cleanup_free char *host = entry_host(
+			&(struct stored_entry){ .kind = "connect", .target = one->target }, &port);
+
+		assert_string_equal(host, one->host);
+		assert_int_equal(port, one->port);
+	}
+}
+
+static void times_are_read_as_people_type_them(void **state)
+{
+	static const char *const noon[] = { "2030-01-31T12:00:00Z", "2030-01-31 14:00",
+					    "2030-01-31T13:00:00.0+01:00" };
+	static const char *const bad[] = { "",		 "m",		"-5m",	     "5w",
+					   "2030-13-01", "14:00 sharp", "9999-01-01" };
+	__u64 time, before = timestamp_now();
+
+	setenv("TZ", "XYZ-2", 1);
+	tzset();
+	array_for_each(text, noon) {
+		assert_true(timestamp_parse(*text, &time));
+		assert_int_equal(time, 1896091200 * NANOSECONDS);
+	}
+	array_for_each(text, bad)
+		assert_false(timestamp_parse(*text, &time));
+	assert_true(timestamp_parse("90m", &time));
+	assert_in_range(time + 5400 * NANOSECONDS, before, timestamp_now());
 }
 
 int main(void)
@@ -272,6 +344,9 @@ int main(void)
 		cmocka_unit_test_setup(runs_are_found_by_name_and_id, mount_scratch),
 		cmocka_unit_test_setup(commands_are_redacted_and_paths_are_not, mount_scratch),
 		cmocka_unit_test_setup(a_full_disk_leaves_a_gap_of_known_size, mount_scratch),
+		cmocka_unit_test_setup(a_child_does_not_inherit_the_key, mount_scratch),
+		cmocka_unit_test(hosts_and_ports_are_told_apart),
+		cmocka_unit_test(times_are_read_as_people_type_them),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
