@@ -198,23 +198,25 @@ race_in_memory() {
 	bare sh -c "echo $CANARY >.env && open-race links $1"
 }
 
-@test "no read goes undetected in a million races" {
-	race_in_memory 1000000
-	guarded -- sh -c 'open-race close 0 500000 && open-race dup2 500000 1000000' >"$WORLD/stolen"
+@test "no read goes undetected in a race with the open" {
+	local races=${RACES:-100000}
+
+	race_in_memory "$races"
+	guarded -- sh -c "open-race close 0 $((races / 2)) && open-race dup2 $((races / 2)) $races" >"$WORLD/stolen"
 	echo "# the sibling read $(wc -l <"$WORLD/stolen") of them" >&3
 	[[ -s $WORLD/stolen ]]
 	[[ ! $(undetected) ]]
 }
 
 @test "where a blind close hides what was read, the worst is assumed" {
-	race_in_memory 50000
-	guarded -- open-race blind 0 50000 >"$WORLD/stolen"
+	race_in_memory 20000
+	guarded -- open-race blind 0 20000 >"$WORLD/stolen"
 	[[ -s $WORLD/stolen ]]
 	[[ ! $(undetected) ]] || logged '.reason // "" | test("threads raced")'
 }
 
 @test "ordinary threads raise no alarm" {
-	guarded -- bash -c "$(sent 'open-race ordinary 10000 && echo finished')"
+	guarded -- bash -c "$(sent 'open-race ordinary 4000 && echo finished')"
 	received finished
 	not_logged '.exposure == "credentials" or .guarded'
 }

@@ -138,7 +138,7 @@ if ! grep -q ^ok /run/verdict; then
 	echo "guest: finished"
 	exit
 fi
-for function in $(compgen -A function case_); do
+for function in $(compgen -A function "case_${ONLY-}"); do
 	# shellcheck disable=SC2053 # a pattern
 	[[ ${function#case_} != $CASES ]] || run_case "$function"
 done
