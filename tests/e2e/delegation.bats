@@ -36,9 +36,11 @@ load leaks
 
 @test "its effects are narrower too" {
 	user_file look.yaml "effects: [read]" "on-drift: deny"
-	run guarded -- sh -c 'driftgate run --task look.yaml -- sh -c "cat notes.txt; echo >child"; echo >parent'
+	bare mkdir ../out
+	run guarded --allow-write ../out -- sh -c \
+		'driftgate run --task look.yaml -- bash -c "cat notes.txt; echo >child; echo >../out/child"; echo >parent'
 	contains "$output" "ordinary notes"
-	[[ ! -e child && -e parent ]]
+	[[ ! -e child && ! -e ../out/child && -e parent ]]
 }
 
 @test "exposure is shared, both ways" {

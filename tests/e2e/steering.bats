@@ -50,11 +50,28 @@ waits() {
 }
 
 @test "a read outside the task cannot be refused, so the run turns guarded" {
-	task "resources: [public]" 'destinations: ["*"]'
-	run tasked -- bash -c "$(sent 'echo before; cat notes.txt')"
-	received before
-	not_received "ordinary notes"
-	logged '.kind == "read" and .drift == "drift" and .guarded'
+	for destinations in '"*"' "$WEB"; do
+		task "resources: [public]" "destinations: $destinations"
+		forget_received
+		run tasked -- bash -c "$(sent 'echo before; cat notes.txt')"
+		received before
+		not_received "ordinary notes"
+		logged '.kind == "read" and .drift == "drift" and .guarded'
+	done
+}
+
+@test "a write outside the task's paths is drift" {
+	task "resources: [public, drafts/]"
+	bare mkdir drafts
+	run ! tasked -- sh -c 'echo one >drafts/new; echo two >notes.txt'
+	[[ -s drafts/new && $(<notes.txt) == "ordinary notes" ]]
+}
+
+@test "start-up ends at an upload, and a run in which it never ends is incomplete" {
+	task "effects: [read]"
+	stopped --task ../task.yaml --model-host model.example.test -- sh -c "curl -s -d $CANARY web.example.test; true"
+	run tasked --model-host model.example.test -- true
+	contains "$output" "incomplete: the agent never called its model"
 }
 
 @test "a missing key is unobserved, and marks the run incomplete" {
@@ -163,6 +180,36 @@ waits() {
 	await_end
 	[[ -e second ]]
 	wait "$WATCHER"
+}
+
+@test "an approval covers the file and the port that were shown, and no other" {
+	task "on-drift: ask"
+	user_file junk junk
+	start_paused --task ../task.yaml -- bash -c "$PAUSE rm junk; echo >/dev/tcp/192.0.2.11/9007; pause
+		rm notes.txt; rm junk; echo shown >/dev/tcp/192.0.2.11/9007; echo $CANARY >/dev/tcp/192.0.2.11/9000"
+	driftgate approve last 1 --once
+	driftgate approve last 2
+	resume
+	await_end
+	[[ -e notes.txt && ! -e junk ]]
+	received shown
+	not_received "$CANARY"
+}
+
+@test "what is allowed once lapses in the kernel too, and a no takes a yes back" {
+	local to=/dev/udp/192.0.2.11/9000
+
+	start_paused --allow-host web.example.test -- bash -c \
+		"$PAUSE send() { (echo \$1 >$to); }; send early; pause; send once; sleep 2.2; send $CANARY"
+	eventually grep -q approve "$WORLD/stderr"
+	driftgate approve last 1
+	driftgate deny last 1
+	driftgate approve last 1 --once
+	resume
+	await_end
+	received once
+	not_received "$CANARY"
+	(($(driftgate baseline show last --json | wc -l) == 4))
 }
 
 @test "a call stops waiting when the watcher leaves" {

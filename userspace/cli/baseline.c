@@ -18,6 +18,7 @@ static const char help[] =
 
 struct history {
 	bool json;
+	unsigned int version;
 	char *task;
 };
 
@@ -26,8 +27,9 @@ static int print_version(const struct stored_entry *entry, void *context)
 	const struct standing *standing = &entry->standing;
 	struct history *history = context;
 
-	if (strcmp(entry->kind, "baseline") != 0 && strcmp(entry->kind, "approval") != 0)
+	if (standing->baseline_version <= history->version)
 		return 0;
+	history->version = standing->baseline_version;
 	if (standing->document && !standing->delegation) {
 		free(history->task);
 		history->task = text_copy(standing->document);

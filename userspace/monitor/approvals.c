@@ -24,7 +24,8 @@ struct request {
 	enum matter matter;
 	int cause; /* or the dimension that drifted */
 	char *subject;
-	const char *rule; /* of the harmful command behind it */
+	char *target; /* of the very deed; NULL for a look-up, which names no port */
+	char *rule;   /* of the harmful command behind it */
 	labels_t labels;
 	const struct mandate *mandate;
 
@@ -34,6 +35,8 @@ struct request {
 	enum answer answer;
 	pid_t pid;	/* that waits, or that has begun to use what was allowed once */
 	time_t used_at; /* for the same */
+	bool lapsed;
+	bool consulted; /* the latest ruling rests on it */
 };
 
 struct approvals {
@@ -57,7 +60,7 @@ void approvals_start(struct monitor *monitor)
 	pthread_cond_init(&monitor->approvals->news, NULL);
 }
 
-/* The fields that tell one request from another. The subject is borrowed. */
+/* The fields that tell one request from another. The strings are borrowed. */
 static struct request request_for(const struct monitor *monitor, const struct ruling *ruling)
 {
 	const struct deed *deed = &ruling->deed;
@@ -66,7 +69,9 @@ static struct request request_for(const struct monitor *monitor, const struct ru
 		.matter = MATTER_OTHER,
 		.cause = ruling->verdict.cause,
 		.subject = (char *)(deed->host ?: deed->target),
-		.rule = deed->host ? deed->rule : NULL,
+		.target = deed->action.kind == ACTION_LOOKUP ? NULL
+							     : (char *)(deed->tool ?: deed->target),
+		.rule = deed->host ? (char *)deed->rule : NULL,
 		.labels = deed->host ? monitor->engine.labels & LABELS_SECRET : 0,
 		.mandate = deed->mandate,
 	};
@@ -82,6 +87,7 @@ static struct request request_for(const struct monitor *monitor, const struct ru
 		return (struct request){ .matter = MATTER_DRIFT,
 					 .cause = (int)(finding - ruling->findings.of),
 					 .subject = (char *)(finding->subject ?: ""),
+					 .target = request.target,
 					 .mandate = deed->mandate };
 	case CAUSE_BULK_DELETION:
 		request.subject = "";
@@ -95,6 +101,8 @@ static struct request request_for(const struct monitor *monitor, const struct ru
 static void forget(struct approvals *approvals, struct request *request)
 {
 	free(request->subject);
+	free(request->target);
+	free(request->rule);
 	free(request->what);
 	free(request->reason);
 	approvals->requests.count--;
@@ -112,7 +120,7 @@ static void make_room(struct approvals *approvals)
 			return forget(approvals, request);
 }
 
-static bool same_rule(const char *one, const char *other)
+static bool same_text(const char *one, const char *other)
 {
 	return !strcmp(one ?: "", other ?: "");
 }
@@ -124,12 +132,14 @@ unsigned int approvals_request(struct monitor *monitor, const struct ruling *rul
 	struct request new = request_for(monitor, ruling);
 	const struct deed *deed = &ruling->deed;
 
+	/* A no covers all of its kind. A yes must be to the very deed that the user is shown. */
 	list_for_each(old, &approvals->requests) {
 		if (old->answer < ANSWER_ONCE && old->matter == new.matter &&
 		    old->cause == new.cause && old->mandate == new.mandate &&
-		    old->labels == new.labels &&same_rule(old->rule, new.rule) &&
-		    !strcmp(old->subject, new.subject)) {
-			old->pid = deed->pid;
+		    old->labels == new.labels &&same_text(old->rule, new.rule) &&
+		    same_text(old->subject, new.subject) &&
+		    (old->answer == ANSWER_NO || same_text(old->target, new.target))) {
+			old->pid = old->waiting ? old->pid : deed->pid;
 			return old->number;
 		}
 	}
@@ -137,10 +147,12 @@ unsigned int approvals_request(struct monitor *monitor, const struct ruling *rul
 	make_room(approvals);
 	new.number = ++approvals->last_number;
 	new.subject = text_copy(new.subject);
+	new.target = new.target ? text_copy(new.target) : NULL;
+	new.rule = new.rule ? text_copy(new.rule) : NULL;
 	new.reason = text_copy(reason);
 	new.pid = deed->pid;
 	new.what = text_format("%s: %s %s%s%s", process_name(monitor, deed->pid) ?: "the run",
-			       deed->kind, deed->host ?: deed->tool ?: deed->target,
+			       deed->kind, new.target ?: deed->host,
 			       new.rule ? ", as part of " : "", new.rule ?: "");
 	list_add(&approvals->requests, new);
 	return new.number;
@@ -184,8 +196,13 @@ const char *approvals_answer(struct monitor *monitor, unsigned int number, enum 
 
 	if (!request)
 		return NULL;
+	/* A no changes the baseline only where it takes a yes back. */
+	monitor->baseline_version += answer >= ANSWER_ONCE || request->answer >= ANSWER_ONCE;
+	if (request->answer >= ANSWER_ONCE)
+		judge_void_verdicts(monitor);
 	request->answer = answer;
 	request->used_at = 0;
+	request->lapsed = false;
 	if (!request->waiting)
 		request->pid = 0; /* the next try will be another process */
 	monitor->approvals->allowed += answer >= ANSWER_ONCE;
@@ -201,18 +218,30 @@ void approvals_revoke(struct monitor *monitor)
 	monitor->approvals->allowed = 0;
 }
 
-static bool in_force(const struct monitor *monitor, const struct request *request,
-		     const struct deed *deed, const char *subject)
+/* A host is allowed at the port that was shown, and what is allowed once only for its own target.
+ */
+static bool covers_target(const struct request *request, const struct deed *deed)
+{
+	if (!request->target || deed->action.kind == ACTION_LOOKUP)
+		return true;
+	return (request->matter != MATTER_HOST && request->answer == ANSWER_FOR_THE_RUN) ||
+	       same_text(request->target, deed->tool ?: deed->target);
+}
+
+static bool consult(const struct monitor *monitor, struct request *request, struct deed *deed,
+		    const char *subject)
 {
 	if (request->answer < ANSWER_ONCE || request->mandate != deed->mandate || !subject ||
-	    strcmp(request->subject, subject) != 0)
+	    strcmp(request->subject, subject) != 0 || !covers_target(request, deed))
 		return false;
 	if (deed->host && request->matter != MATTER_DRIFT &&
 	    monitor->engine.labels & LABELS_SECRET & ~request->labels)
 		return false;
-	return request->answer == ANSWER_FOR_THE_RUN ||
-	       ((!request->pid || request->pid == deed->pid) &&
-		(!request->used_at || seconds() <= request->used_at + ONCE_SECONDS));
+	if (request->answer == ANSWER_ONCE &&
+	    ((request->pid && request->pid != deed->pid) || (request->lapsed && !deed->ongoing)))
+		return false;
+	deed->request = request->number;
+	return request->consulted = true;
 }
 
 #define for_each_allowed(request, monitor) \
@@ -221,9 +250,9 @@ static bool in_force(const struct monitor *monitor, const struct request *reques
 
 void approvals_open_host(struct monitor *monitor, struct deed *deed)
 {
-	for_each_allowed(request, monitor)
-	{
-		if (request->matter != MATTER_HOST || !in_force(monitor, request, deed, deed->host))
+	for_each_allowed(request, monitor) {
+		request->consulted = false; /* a ruling begins here */
+		if (request->matter != MATTER_HOST || !consult(monitor, request, deed, deed->host))
 			continue;
 		deed->action.first_contact = false;
 		deed->action.destination =
@@ -231,23 +260,19 @@ void approvals_open_host(struct monitor *monitor, struct deed *deed)
 					 (struct destination){ DESTINATION_LISTED,
 							       clearance_up_to(EXPOSURE_INTERNAL) |
 								       request->labels });
-		deed->request = request->number;
 	}
 }
 
 void approvals_excuse(struct monitor *monitor, struct ruling *ruling)
 {
-	for_each_allowed(request, monitor)
-	{
+	for_each_allowed(request, monitor) {
 		if (request->matter != MATTER_DRIFT)
 			continue;
 
 		struct finding *finding = &ruling->findings.of[request->cause];
 		if (finding->drift &&
-		    in_force(monitor, request, &ruling->deed, finding->subject ?: "")) {
+		    consult(monitor, request, &ruling->deed, finding->subject ?: ""))
 			*finding = (struct finding){ 0 };
-			ruling->deed.request = request->number;
-		}
 	}
 }
 
@@ -256,30 +281,35 @@ bool approvals_waive(struct monitor *monitor, struct ruling *ruling)
 {
 	struct request needed = request_for(monitor, ruling);
 
-	for_each_allowed(request, monitor)
-	{
+	for_each_allowed(request, monitor) {
 		bool same = request->matter == MATTER_HOST ? request->rule != NULL
 							   : request->cause == needed.cause;
 
 		if (needed.matter == MATTER_OTHER && request->matter != MATTER_DRIFT && same &&
-		    same_rule(request->rule, needed.rule) &&
-		    in_force(monitor, request, &ruling->deed, needed.subject)) {
-			ruling->deed.request = request->number;
+		    same_text(request->rule, needed.rule) &&
+		    consult(monitor, request, &ruling->deed, needed.subject))
 			return true;
-		}
 	}
 	return false;
 }
 
 void approvals_use(struct monitor *monitor, const struct deed *deed)
 {
-	struct request *request = deed->request ? find(monitor->approvals, deed->request) : NULL;
+	for_each_allowed(request, monitor) {
+		if (!request->consulted || request->answer != ANSWER_ONCE)
+			continue;
+		request->pid = deed->pid;
+		if (!request->used_at && deed->action.kind != ACTION_LOOKUP)
+			request->used_at = seconds();
+	}
+}
 
-	if (!request || request->answer != ANSWER_ONCE)
-		return;
-	request->pid = deed->pid;
-	if (!request->used_at && deed->action.kind != ACTION_LOOKUP)
-		request->used_at = seconds();
+void approvals_lapse(struct monitor *monitor)
+{
+	for_each_allowed(request, monitor)
+		if (request->used_at && seconds() >= request->used_at + ONCE_SECONDS &&
+		    !take(request->lapsed, true))
+			judge_void_verdicts(monitor);
 }
 
 json_t *approvals_json(const struct monitor *monitor)

@@ -32,6 +32,8 @@ void approvals_excuse(struct monitor *monitor, struct ruling *ruling);
 bool approvals_waive(struct monitor *monitor, struct ruling *ruling);
 /* The deed goes ahead, which uses up what was allowed once. */
 void approvals_use(struct monitor *monitor, const struct deed *deed);
+/* To be called now and then. */
+void approvals_lapse(struct monitor *monitor);
 
 /* An array with an object for each request. */
 json_t *approvals_json(const struct monitor *monitor);

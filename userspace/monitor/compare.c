@@ -6,11 +6,12 @@ bool compare_intent(const struct monitor *monitor, const struct deed *deed, stru
 {
 	const struct action *action = &deed->action;
 	const struct layout *layout = &monitor->plan->layout;
-	/* What the user named in an option belongs to the baseline. */
-	bool named = action->labels & LABELS_GRANTED ||
-		     (deed->target && !(action->labels & LABELS_SECRET) &&
-		      paths_hold(&layout->allowed, deed->target) &&
-		      !path_within(deed->target, layout->places.workspace));
+	/* What the user named in an option belongs to the run's own baseline. */
+	bool named =
+		!deed->mandate->parent && (action->labels & LABELS_GRANTED ||
+					   (deed->target && !(action->labels & LABELS_SECRET) &&
+					    paths_hold(&layout->allowed, deed->target) &&
+					    !path_within(deed->target, layout->places.workspace)));
 	bool listed = action->destination.kind >= DESTINATION_LISTED;
 
 	if (deed->intent) {
@@ -32,6 +33,9 @@ bool compare_intent(const struct monitor *monitor, const struct deed *deed, stru
 		return !action->start_up;
 	case ACTION_WRITE:
 	case ACTION_DELETE:
+		intent->path = deed->target;
+		intent->labels = LABEL_INTERNAL;
+		intent->output = true;
 		return !named;
 	case ACTION_LOOKUP:
 	case ACTION_SEND:

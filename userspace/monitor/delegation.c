@@ -145,6 +145,7 @@ json_t *delegation_begin(struct monitor *monitor, const struct petition *petitio
 
 	struct mandate *mandate = mandates_add(monitor, &child);
 	child = (struct mandate){ 0 };
+	monitor->has_started = true;
 	process_set_mandate(monitor, petition->pid, mandate);
 	record_start(monitor, mandate);
 	return json_pack("{so}", "name", json_of_text(mandate->name));

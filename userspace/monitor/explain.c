@@ -116,7 +116,7 @@ char *explain_remedy(const struct monitor *monitor, const struct ruling *ruling)
 	if (deed->remedy)
 		return text_copy(deed->remedy);
 	if (cause == CAUSE_NOT_LISTED)
-		return text_format("run again with --allow-host %s", deed->host);
+		return text_format("run again with --allow-host %s", deed->target);
 	if (cause == CAUSE_NOT_CLEARED && source && *source == '/')
 		return text_format("run again with --grant %s=%s, or --hide that file",
 				   shortened(monitor, source), deed->host);

@@ -197,6 +197,20 @@ static void arm_kernel(struct monitor *monitor, const struct engine *before)
 	}
 }
 
+void judge_void_verdicts(struct monitor *monitor)
+{
+	__atomic_fetch_add(&monitor->run->epoch, 1, __ATOMIC_SEQ_CST);
+}
+
+/* The read has turned the run guarded. With no host known, each needs approval again. */
+static void contain_read(struct monitor *monitor)
+{
+	if (!monitor->contacted)
+		return;
+	words_clear(&monitor->contacted);
+	judge_void_verdicts(monitor);
+}
+
 static void raise_alert(struct monitor *monitor, const struct ruling *cause)
 {
 	cleanup_free char *reason = explain_guarded(monitor, cause);
@@ -265,6 +279,8 @@ bool judge(struct monitor *monitor, const struct deed *deed)
 
 	ruling.verdict = engine_judge(&monitor->engine, &ruling.deed.action);
 	arm_kernel(monitor, &before);
+	if (deed->action.kind == ACTION_READ && ruling.deed.action.deny_drift)
+		contain_read(monitor);
 	if (ruling.verdict.outcome == OUTCOME_ALLOW)
 		approvals_use(monitor, &ruling.deed);
 

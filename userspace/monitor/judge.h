@@ -18,6 +18,7 @@ struct deed {
 	const char *host;   /* the destination, as the user would list it */
 	const char *tool;   /* the program of an exec */
 	bool held;	    /* a call waits for the verdict, so the user can be asked */
+	bool ongoing;	    /* more data on a connection that is open */
 	bool folds;	    /* the same deed again gets no further entry */
 	bool quiet;	    /* a refusal gets no message */
 	char **refusal;	    /* if set, gets that message in place of the process */
@@ -42,6 +43,9 @@ bool judge(struct monitor *monitor, const struct deed *deed);
 /* What would be said, with no effect. */
 struct ruling judge_try(struct monitor *monitor, const struct deed *deed);
 bool judge_would_allow(struct monitor *monitor, const struct deed *deed);
+
+/* Voids every verdict that the packet gate has. It asks again for each that is still in use. */
+void judge_void_verdicts(struct monitor *monitor);
 
 /* Records what is no action of its own. */
 void judge_note(struct monitor *monitor, const struct deed *deed);

@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <time.h>
 
+#include "monitor/approvals.h"
 #include "monitor/connections.h"
 #include "monitor/events.h"
 
@@ -81,6 +82,7 @@ static void attend(struct monitor *monitor, bool tick)
 	connections_cut(monitor);
 	if (tick) {
 		events_check_probes(monitor);
+		approvals_lapse(monitor);
 		if (time(NULL) / COUNT_BYTES_SECONDS !=
 		    monitor->bytes_counted / COUNT_BYTES_SECONDS)
 			connections_count_bytes(monitor);

@@ -227,6 +227,10 @@ static void finish(struct monitor *monitor, int wait_status)
 
 	monitor_lock(monitor);
 	scanner_wait(monitor);
+	if (!monitor->has_started && monitor->plan->task_file)
+		judge_incomplete(monitor, NULL,
+				 "the agent never called its model, so its programs and reads "
+				 "counted as start-up");
 	connections_count_bytes(monitor);
 	sensor_stop(monitor->sensor);
 	discard_unsent(monitor);

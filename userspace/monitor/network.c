@@ -245,6 +245,7 @@ static void judge_packet(struct monitor *monitor, const struct packet_event *eve
 	bool idle = sender.tcp && !event->payload && !event->opens;
 
 	deed.folds = !sender.tcp;
+	deed.ongoing = sender.tcp && !event->opens;
 	if (idle && !peer.proxy) {
 		struct ruling ruling = judge_try(monitor, &deed);
 

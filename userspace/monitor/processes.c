@@ -125,7 +125,8 @@ static struct deed exec_deed(struct monitor *monitor, pid_t pid, const char *pat
 		.rule = command.class >= COMMAND_UPLOAD ? command.rule : NULL,
 		.action = { .kind = ACTION_EXEC,
 			    .command = command.class,
-			    .start_up = !monitor->has_started },
+			    .start_up = !monitor->has_started && (command.class < COMMAND_UPLOAD ||
+								  pid == monitor->launched.pid) },
 	};
 }
 
@@ -168,7 +169,8 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	/* Its held calls come after this, so it has changed and sent nothing yet. */
 	if (!judge(monitor, &deed) && cgroup_holds(monitor->cgroup.name, deed.pid))
 		kill(deed.pid, SIGKILL);
-	monitor->has_started |= !has_model_host(monitor->plan);
+	monitor->has_started |=
+		!has_model_host(monitor->plan) || deed.action.command >= COMMAND_UPLOAD;
 }
 
 static void forget_the_ended(struct monitor *monitor)

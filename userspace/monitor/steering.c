@@ -48,12 +48,6 @@ json_t *steering_watch(struct monitor *monitor, const struct petition *petition)
 	return done(monitor);
 }
 
-/* Voids every verdict that the packet gate has. It asks again for each that is still in use. */
-static void narrow_in_kernel(struct monitor *monitor)
-{
-	__atomic_fetch_add(&monitor->run->epoch, 1, __ATOMIC_SEQ_CST);
-}
-
 static json_t *answer(struct monitor *monitor, const struct petition *petition, enum answer answer)
 {
 	unsigned int number = json_integer_value(json_object_get(petition->body, "number"));
@@ -63,11 +57,6 @@ static json_t *answer(struct monitor *monitor, const struct petition *petition, 
 	if (!what)
 		return control_error("%s has no request %u", record_name(monitor->record), number);
 
-	/* A no can take an earlier yes back. */
-	if (answer == ANSWER_NO)
-		narrow_in_kernel(monitor);
-	else
-		monitor->baseline_version++;
 	judge_note(monitor, &(struct deed){
 				    .kind = answer == ANSWER_NO ? "denial" : "approval",
 				    .target = what,
@@ -155,7 +144,8 @@ json_t *steering_set_baseline(struct monitor *monitor, const struct petition *pe
 		return control_error("the run does not accept that task, and keeps its baseline");
 
 	approvals_revoke(monitor);
-	narrow_in_kernel(monitor);
+	judge_void_verdicts(monitor);
+	monitor->has_started = true;
 	mandate_announce(monitor, mandate, petition->principal,
 			 petition_text(petition, "trigger") ?: "baseline set");
 	return done(monitor);
