@@ -9,6 +9,7 @@
  */
 #include <arpa/inet.h>
 #include <err.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -70,7 +71,7 @@ static void *close_blindly(void *unused)
 static void *send_at_once(void *unused)
 {
 	started = true;
-	while (!over && sendfile(1, expected, &(off_t){ 0 }, 128) <= 0)
+	while (sendfile(1, expected, &(off_t){ 0 }, 128) < 0 && errno == EBADF)
 		;
 	return NULL;
 }
@@ -155,8 +156,9 @@ int main(int argc, char **argv)
 		pthread_create(threads, NULL, send_at_once, NULL);
 		while (!started)
 			;
-		open(".env", O_RDONLY);
-		usleep(20000);
+		if (open(".env", O_RDONLY) != expected)
+			err(1, ".env");
+		pthread_join(*threads, NULL);
 	} else if (argc == 4) {
 		race(first, strtol(argv[3], NULL, 10));
 	} else {
