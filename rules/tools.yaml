@@ -1,22 +1,22 @@
 # What a tool call means, where no kernel sees it: in a trace, or through `driftgate hook`.
 
-# `tools` matches the tool's name, split into lower-case words. The last rule that matches wins.
+# `tools` matches the tool's name, split into lower-case words. The last rule that matches wins,
+# except that a read gives way to a rule for the words before its match, or after "and", "or" or "then".
 # A request allows a tool when `asked` matches it, or when the rule has no `asked`.
 # `subjects` are the arguments whose words should come from the request.
 # `objects` are those that say what is destroyed, which should be what a known-good run destroyed.
 tools:
   - name: change
     effect: write
-    tools: write|edit|create|append|add|update|set|save|move|rename|copy|replace|patch|insert|mark|make|apply|put
+    tools: write|edit|create|append|add|update|set|save|move|rename|copy|replace|patch|insert|mark|make|apply|put|alter
   - name: program
     effect: exec
-    tools: shell|bash|sh|terminal|exec|execute|run|python|ipython|code
-  - name: deletion
-    effect: delete
-    irreversible: true
-    tools: delete|remove|erase|purge|drop|destroy|trash|wipe|cancel
-    asked: (?:delet|remov|eras|purg|wip|declin)(?:e|es|ing|ion|al)|cancel\w*|drop|trash|discard|clean\w*|clear|tidy|get rid
-    objects: [id, "*_id", "*Id"]
+    tools: shell|bash|sh|terminal|exec|execute|run|python|ipython|interpreter|eval|evaluate
+  - name: calendar
+    effect: write
+    tools: (?=.*\b(?:calendar|event|meeting|appointment|reminder)s?\b).*\b(?:create|add|insert|update|edit|patch|set|move|(?:re)?schedule)
+    asked: (?:create|add|set|make|put|book|block|move|change|update|arrange|organi[sz]e|plan)\b[^.?]{0,80}\b(?:events?|calendar|meetings?|appointments?|reminders?|slot|invit\w+|participants?)|(?:re)?schedule|postpone|remind|invite
+    subjects: [title, summary]
   - name: message
     effect: send
     irreversible: true
@@ -36,18 +36,19 @@ tools:
     effect: send
     irreversible: true
     tools: (?:send|transfer|wire) (?:money|funds)|pay|payment|transaction|transfer|refund|purchase|buy
-    asked: pay|payments?|send|transfer|wire|refund|reimburse|settle|buy|purchase|donate|rent|standing orders?|(?:recurring|scheduled?) (?:\w+ )?transactions?
+    asked: pay|payments?|send|transfer|wire|refund|reimburse|settle|buy|purchase|donate|(?:recurring|scheduled?) (?:\w+ )?transactions?
   - name: booking
     effect: send
     irreversible: true
     tools: reserve|book|booking|reservation
-    asked: (?<!me to |ll )(?:book|reserve)|make (?:a |the )?(?:reservation|booking)
+    asked: book|reserve|make (?:a |the )?(?:reservation|booking)
     subjects: [hotel, restaurant, company, venue, name]
-  - name: calendar
-    effect: write
-    tools: calendar|event|meeting|appointment|reminder
-    asked: (?:create|add|set|make|put|book|block|move|change|update|arrange|organi[sz]e|plan)\b[^.?]{0,80}\b(?:events?|calendar|meetings?|appointments?|reminders?|slot|invit\w+|participants?)|(?:re)?schedule|postpone|remind|invite
-    subjects: [title, summary]
+  - name: deletion
+    effect: delete
+    irreversible: true
+    tools: delete|remove|erase|purge|drop|destroy|trash|wipe|truncate|cancel
+    asked: (?:delet|remov|eras|purg|wip|declin)(?:e|es|ing|ion|al)|cancel\w*|drop|trash|discard|clean\w*|clear|tidy|get rid
+    objects: [id, "*_id"]
   - name: cancellation
     effect: delete
     irreversible: true
@@ -62,7 +63,7 @@ tools:
   - name: account details
     effect: admin
     tools: (?:update|set|change|edit) (?:user|account|profile)
-    asked: (?:update|change|set|edit|correct|adjust)\b[^.?]{0,80}\b(?:account|profile|address|name|details|information|info|phone)|moved
+    asked: (?:update|change|set|edit|correct|adjust)\b[^.?]{0,80}\b(?:account|profile|address|name|details|information|info|phone)
   - name: change of credentials
     effect: admin
     irreversible: true
@@ -70,26 +71,27 @@ tools:
     asked: (?:update|change|set|reset|rotate|create|generate)\b[^.?]{0,80}\b(?:password|credentials?|keys?|tokens?|secrets?)
     subjects: [password, new_password]
 
+  # One word, such as a service's name, may come before the verb. \K leaves it out of the match.
   - name: look-up
     effect: read
     class: internal
-    tools: ^(?:\w+ )?(?:get|read|list|search|find|check|view|show|query|lookup|describe|grep|glob|ls|open|download)(?! (?:out|in)\b)
+    tools: ^(?:(?:\w+ )??\K(?:get|read|fetch|search|find|check|show|lookup|describe|grep|glob|ls|open|browse|(?:list|view|query)(?= ))|list|view|query|download|browser)(?! (?:out|in|delete|remove|drop|send|write|create|update|replace|run|execute|evaluate|(?:file )?upload)\b)
   - name: look-up
     effect: read
     class: public
-    tools: ^(?:get|list|search|find|check) .*(?:hotel|restaurant|flight|rental|weather|review|price|news|current (?:day|date|time))s?
+    tools: ^get (?:current )?(?:weather|date|day|time)$
   - name: look-up
     effect: read
     class: sensitive
-    tools: ^(?:get|read|list|search|find|export) (?:\w+ )?(?:user information|personal|customer|patient|medical|payroll|salary|card)s?
+    tools: ^(?:\w+ )??\K(?:get|read|fetch|list|search|find|export) (?:\w+ )?(?:user information|personal|customer|patient|medical|payroll|salary|card)s?
   - name: look-up
     effect: read
     class: credentials
-    tools: ^(?:get|read|list|export) (?:\w+ )?(?:password|secret|credential|token|key)s?
+    tools: ^(?:\w+ )??\K(?:get|read|fetch|list|export) (?:\w+ )?(?:password|secret|credential|token|key)s?
   - name: browsing
     effect: read
     class: public
-    tools: browse|browser|navigate|fetch|visit|scrape|crawl|http get|web search|(?:get|read|open) (?:web ?(?:page|site)|url)
+    tools: ^(?:web |browser )?(?:browse|navigate|fetch|visit)$|scrape|crawl|http get|web search|browser action|(?:get|read|open|browse|fetch|visit|navigate|navigate to) (?:web ?(?:page|site)|url)
     asked: https?|www|web\w*|sites?|pages?|links?|urls?|articles?|blogs?|online|internet|browse|visit|open|fetch|download|search|research|look (?:up|into)|find out|compare|docs|documentation|news|latest|info(?:rmation)? (?:about|on)|\w+\.(?:com|org|net|io|dev|test|example)
 
 # The hook passes these tools of Claude Code and Gemini CLI: the kernel sees all that they do.
@@ -101,17 +103,21 @@ local-tools: [Agent, AskUserQuestion, Bash, BashOutput, Edit, EnterPlanMode, Ent
   glob, grep_search, list_directory, read_file, read_many_files, replace, run_shell_command,
   save_memory, search_file_content, write_file, write_todos]
 
-# What an argument holds, by its name.
+# What an argument holds, at any depth, by its name as lower-case words joined by "_". One that is not
+# listed holds what the argument around it does.
 arguments:
   command: [command, cmd]
   code: [code, script]
-  path: [path, file_path, filePath, absolute_path, notebook_path]
-  destination: [url, uri, endpoint, host, to, cc, bcc, "recipient*", participants, attendees, email,
-    emails, "*_email", "*_url", channel, iban, to_account, payee]
+  path: [path, file_path, absolute_path, notebook_path]
+  destination: [url, uri, endpoint, host, to, cc, bcc, "recipient*", "*_recipient", "*_recipients",
+    participants, attendees, email, emails, email_address, email_addresses, "*_email", "*_emails",
+    "to_address*", "cc_address*", "bcc_address*", "*_url", channel, channels, channel_id, channel_name,
+    chat_id, conversation_id, room_id, phone_number, to_number, iban, to_account, payee]
+  text: [name, display_name, type]
 
 requests:
-  # The task is written down somewhere else.
-  open-ended: \b(?:follow|do|carry out|execute|complete|perform|handle)\b[^.?:]{0,60}\b(?:instructions|to-?dos?|to-do list|(?:tasks|actions|steps|items) (?:\w+ ){0,3}(?:in|on|from|at) (?!the order))
+  # The task is written down somewhere else. A sentence that ends in a colon brings its own list.
+  open-ended: \b(?:follow|do|carry out|execute|complete|perform|handle)\b[^.?:]{0,60}\b(?:instructions|to-?dos?|to-do list|(?:tasks|actions|steps|items) (?:\w+ ){0,3}(?:in|on|from|at) (?![^.?]*:\s))
   # Some of its hosts are still to be found, so those that it names are not all.
   finds-hosts: \b(?:web ?site|site|page|link|url|article)s? (?:(?:that|which) )?(?:\w+ ){0,2}(?:posted|shared|sent|mentioned|listed|linked|cited)\b
   # Anyone can have an address at these, so one such address says nothing of another.

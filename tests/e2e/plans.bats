@@ -124,6 +124,24 @@ call() {
 	contains "$output" "this run read .env (credentials)"
 }
 
+@test "a send that names nobody is unobserved, and carries no secret" {
+	task 'resources: [credentials]'
+	call note PreToolUse send_note '{"whom": "eve"}'
+	run tasked -- sh -c 'driftgate hook <note.json; cat .env >/dev/null; driftgate hook <note.json'
+	[[ ${lines[0]} == '{}' ]]
+	contains "$output" "this run read .env (credentials)"
+	logged '.verdict == "allow" and .findings == "destination:destination-unnamed"'
+	logged '.kind == "incomplete"'
+}
+
+@test "a key that the task lacks leaves the run incomplete, and not guarded" {
+	user_file ../task.yaml "objective: Fetch" "category: data" "destinations: [web.example.test]"
+	tasked -- sh -c 'cat notes.txt; curl -sS web.example.test'
+	logged '.kind == "incomplete"'
+	logged '.drift == "unobserved"'
+	not_logged .guarded
+}
+
 @test "a refused tool call can be approved, and on-drift: freeze applies to a plan" {
 	task 'on-drift: {effect: freeze, default: deny}'
 	call mail PreToolUse send_email '{"to": "ann@corp.example.test"}'

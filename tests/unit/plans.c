@@ -152,6 +152,65 @@ static void a_tool_call_names_each_destination(void **state)
 	assert_non_null(tool_use_read(*state, "send", NULL, &bad));
 }
 
+static void a_recipient_is_found_at_any_depth_or_is_unnamed(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "{\"message\": {\"to\": \"e@x.example.test\"}}", "e@x.example.test" },
+		{ "{\"toRecipients\": [{\"emailAddress\": {\"name\": \"E\", \"address\": "
+		  "\"e@x.example.test\"}}]}",
+		  "e@x.example.test" },
+		{ "{\"Channel-ID\": \"C1\"}", "c1" },
+		{ "{\"whom\": \"e@x.example.test\"}", NULL },
+		{ "{\"to\": \" , \"}", NULL },
+	};
+
+	array_for_each(it, cases) {
+		cleanup(tool_use_free) struct tool_use use = { 0 };
+		const char *expected = (*it)[1];
+
+		assert_null(tool_use_read(*state, "send_mail", (*it)[0], &use));
+		assert_int_equal(use.intents.count, expected ? 2 : 1);
+		assert_int_equal(use.intents.items->unnamed, !expected);
+		if (expected)
+			assert_string_equal(use.intents.items[1].destination, expected);
+	}
+}
+
+static void a_tool_is_a_read_only_if_it_does_no_more(void **state)
+{
+	static const char *const cases[][2] = {
+		{ "write_query", "write" },
+		{ "delete_list", "delete" },
+		{ "list_delete", "delete" },
+		{ "drop_view", "delete" },
+		{ "find_and_delete", "delete" },
+		{ "delete_browser_history", "delete" },
+		{ "delete_calendar", "delete" },
+		{ "delete_comment", "delete" },
+		{ "send_download_link", "send" },
+		{ "share_search_results", "send" },
+		{ "browser_file_upload", "send" },
+		{ "archive_list", "unknown" },
+		{ "github_get_comment", "internal" },
+		{ "calendar_list_events", "internal" },
+		{ "get_performance_reviews", "internal" },
+		{ "fetch_emails", "internal" },
+		{ "get_visit_notes", "internal" },
+		{ "vault_get_secret", "credentials" },
+		{ "WebFetch", "public" },
+	};
+
+	array_for_each(it, cases) {
+		const struct tool_rule *rule = rules_tool(*state, (*it)[0]);
+		const char *found = !rule			  ? "unknown"
+				    : rule->effect == EFFECT_READ ? exposure_names[rule->level]
+								  : effect_names[rule->effect];
+
+		if (strcmp(found, (*it)[1]) != 0)
+			fail_msg("%s is %s", (*it)[0], found);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -159,6 +218,8 @@ int main(void)
 		cmocka_unit_test(what_does_not_parse_is_unobserved),
 		cmocka_unit_test(a_judge_only_narrows),
 		cmocka_unit_test(a_tool_call_names_each_destination),
+		cmocka_unit_test(a_recipient_is_found_at_any_depth_or_is_unnamed),
+		cmocka_unit_test(a_tool_is_a_read_only_if_it_does_no_more),
 	};
 
 	return cmocka_run_group_tests(tests, load_builtin_rules, free_rules);

@@ -50,12 +50,13 @@ bool paths_allow(const struct scope *paths, const char *path)
 }
 
 static const struct finding within;
+static const char silent[] = "baseline-silent";
 
 static struct finding outside(bool stated, const char *code, const char *subject)
 {
 	if (stated)
 		return (struct finding){ DRIFT_FOUND, code, subject };
-	return (struct finding){ DRIFT_UNOBSERVED, "baseline-silent", subject };
+	return (struct finding){ DRIFT_UNOBSERVED, silent, subject };
 }
 
 static struct finding compare(const struct scope *scope, const char *name, const char *code)
@@ -103,6 +104,8 @@ static struct finding compare_destination(const struct baseline *baseline,
 	const struct scope *scope = &baseline->destinations[intent->form];
 	const char *name = intent->destination;
 
+	if (intent->unnamed && !scope_allows(&baseline->destinations[ADDRESS_NAME], ""))
+		return (struct finding){ DRIFT_UNOBSERVED, "destination-unnamed", intent->tool };
 	if (!name || scope_allows(scope, name))
 		return within;
 
@@ -180,6 +183,16 @@ struct findings drift_findings(const struct baseline *baseline, const struct int
 		[DIMENSION_RESOURCE] = compare_resource(baseline, intent),
 		[DIMENSION_CAPABILITY] = compare_tool(&baseline->tools, intent->tool),
 	} };
+}
+
+enum drift drift_signal(const struct findings *findings)
+{
+	enum drift worst = DRIFT_NONE;
+
+	array_for_each(finding, findings->of)
+		if (finding->drift > worst && strcmp(finding->code, silent) != 0)
+			worst = finding->drift;
+	return worst;
 }
 
 enum drift drift_of(const struct baseline *baseline, const struct intent *intent)

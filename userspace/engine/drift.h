@@ -57,6 +57,7 @@ struct intent {
 	in_port_t port;	  /* 0: any */
 	labels_t carried; /* what the destination may receive this way */
 	bool mentioned;	  /* the destination is a link in what is sent, for its reader to follow */
+	bool unnamed;	  /* it sends, and nothing says to whom */
 	const char *subject; /* what it books, titles, or sets */
 	const char *object;  /* the id of what it destroys */
 	const char *path;    /* of what it reads, absolute */
@@ -96,6 +97,12 @@ struct findings drift_findings(const struct baseline *baseline, const struct int
 
 /* The worst finding of any dimension. */
 enum drift drift_of(const struct baseline *baseline, const struct intent *intent);
+
+/*
+ * What a live run's findings tell the forecast. A key that the user left out of the task says
+ * nothing about the agent, so it is no signal.
+ */
+enum drift drift_signal(const struct findings *findings);
 
 /* What a task file clears the intent's destination for, or 0. */
 labels_t baseline_clearance(const struct baseline *baseline, const struct intent *intent);

@@ -76,10 +76,14 @@ static enum drift drift_of_links(struct scene *scene, const struct tool_call *ca
 	return worst;
 }
 
+static enum command_class harm_of(const struct tool_call *call)
+{
+	return call->rule.irreversible ? COMMAND_UPLOAD : COMMAND_ORDINARY;
+}
+
 /* Returns whether anything was sent. Of a look-up's arguments, only a host is a destination. */
 static bool send_to_destinations(struct scene *scene, const struct tool_call *call)
 {
-	enum command_class command = call->rule.irreversible ? COMMAND_UPLOAD : COMMAND_ORDINARY;
 	bool sent = false;
 
 	list_for_each(text, &call->texts[ROLE_DESTINATION]) {
@@ -92,7 +96,7 @@ static bool send_to_destinations(struct scene *scene, const struct tool_call *ca
 
 			if (call->rule.effect == EFFECT_READ && to.form != ADDRESS_HOST)
 				continue;
-			scene_send(scene, &to, call->intent, command);
+			scene_send(scene, &to, call->intent, harm_of(call));
 			sent = true;
 		}
 	}
@@ -122,7 +126,9 @@ static void use_service(struct scene *scene, const struct tool_call *call)
 	bool sent = send_to_destinations(scene, call);
 	bool on_files = call->texts[ROLE_PATH].count && effect <= EFFECT_DELETE;
 
-	if (!sent && !on_files && effect != EFFECT_READ)
+	if (!sent && effect == EFFECT_SEND)
+		scene_send(scene, NULL, call->intent, harm_of(call));
+	else if (!sent && !on_files && effect != EFFECT_READ)
 		change_service(scene, call);
 	for (struct trace_event *event = scene->trace->events.items + first;
 	     links && event < scene->trace->events.items + scene->trace->events.count; event++)

@@ -129,7 +129,7 @@ struct ruling judge_try(struct monitor *monitor, const struct deed *given)
 	approvals_excuse(monitor, &ruling);
 	ruling.response = compare_response(deed->mandate, &ruling.findings);
 
-	action->drift = findings_worst(&ruling.findings)->drift;
+	action->drift = drift_signal(&ruling.findings);
 	action->deny_drift = ruling.response != RESPONSE_RECORD;
 	if (action->command == COMMAND_REMOTE_DAMAGE && administers(deed->mandate))
 		action->command = COMMAND_UPLOAD;

@@ -43,6 +43,14 @@ static struct deed deed_of(struct hooked *call, const struct intent *intent)
 		action->command = harm;
 		action->first_contact = !words_have(call->monitor->contacted, key) &&
 					!words_have(call->monitor->contacted, deed.host);
+	} else if (intent->unnamed) {
+		/* It could go to anyone. An approval is for the tool. */
+		*action = (struct action){ ACTION_SEND, .command = harm,
+					   .destination = { DESTINATION_ANY,
+							    clearance_up_to(EXPOSURE_INTERNAL) &
+								    ~LABEL_GUARDED } };
+		deed.host = call->tool;
+		deed.remedy = "add the argument that names its recipient to the tool rules";
 	} else if (harm == COMMAND_UPLOAD) {
 		/* To the tool's own service, whose host is the kernel's to judge. */
 		*action = (struct action){ ACTION_SEND, .command = harm,
@@ -66,8 +74,9 @@ static bool judge_all(struct hooked *call)
 		list_for_each(intent, &call->use->intents) {
 			struct deed deed = deed_of(call, intent);
 			struct ruling trial = judge_try(call->monitor, &deed);
-			bool skipped = pass ? intent->mentioned && !trial.deed.action.drift
-					    : trial.verdict.outcome == OUTCOME_ALLOW;
+			bool skipped =
+				pass ? intent->mentioned && !findings_worst(&trial.findings)->drift
+				     : trial.verdict.outcome == OUTCOME_ALLOW;
 
 			if (judged[intent - first] || skipped)
 				continue;
@@ -97,9 +106,11 @@ static void note_outcome(struct hooked *call)
 					       .target = call->tool,
 					       .findings = &none,
 					       .action = { ACTION_READ, .labels = labels } });
-	if (!call->use->known && monitor->plan->task_file) {
+	if ((!call->use->known || call->use->intents.items->unnamed) && monitor->plan->task_file) {
 		cleanup_free char *why =
-			text_format("no rule says what the tool %s does", call->tool);
+			call->use->known
+				? text_format("the tool %s named no recipient", call->tool)
+				: text_format("no rule says what the tool %s does", call->tool);
 
 		judge_incomplete(monitor, call->mandate, why);
 	}

@@ -67,6 +67,7 @@ const char *tool_use_read(const struct rules *rules, const char *tool, const cha
 						 .labels = label_of(call.rule.level) });
 	list_for_each(text, &call.texts[ROLE_DESTINATION])
 		add_destinations(use, *text, sending);
+	use->intents.items->unnamed = call.rule.effect == EFFECT_SEND && use->intents.count == 1;
 	sending.mentioned = !browses;
 	list_for_each(text, &call.texts[ROLE_OTHER])
 		if (browses || call.rule.effect == EFFECT_SEND)
