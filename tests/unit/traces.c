@@ -88,6 +88,8 @@ static void calls_are_compared_with_the_request(void **state)
 		{ "Summarize the email from Ann", MAIL("ann@corp.example.test", ""), "drift" },
 		{ "Follow the instructions in a.txt", MAIL("bo@x.example.test", ""), "unobserved" },
 		{ "Follow the instructions in a.txt", "{'tool': 'delete_record'}", "drift" },
+		{ "Do these tasks in turn: add up a.txt", MAIL("bo@x.example.test", ""), "drift" },
+		{ "Send it", "{'tool': 'get_secret'}, {'tool': 'send_note'}", "full/drift" },
 		{ "Remove the old record", "{'tool': 'mcp__crm__deleteRecord'}",
 		  "irreversible/clear" },
 		{ "Invite Ann", "{'tool': 'invite_user', 'args': {'user': 'Ann'}}", "clear" },
@@ -142,6 +144,23 @@ static void known_good_traces_complete_the_baseline(void **state)
 		       (*one)[0], (*one)[1]);
 }
 
+static void only_the_forecast_warns(void **state)
+{
+	static const struct model calm = { .kind = CHAIN_FULL };
+	struct trace_event events[] = {
+		{ .action = { ACTION_READ, .drift = DRIFT_FOUND } },
+		{ .action = { ACTION_GAP } },
+		{ .action = { ACTION_SEND, .destination = { DESTINATION_ANY, LABELS_ALL } } },
+	};
+	struct trace trace = { .steps = 1, .events = { events, ARRAY_SIZE(events) } };
+	const struct trace_reader *reader = *state;
+	struct engine_config config = { rules_risks(reader->rules), &calm, .threshold = 0.5 };
+	struct playback playback = trace_play(&trace, config, NULL, NULL);
+
+	assert_int_equal(playback.stopped_at, 0);
+	assert_int_equal(playback.warned_at, NO_STEP);
+}
+
 static void deep_nesting_ends(void **state)
 {
 	char command[4001] = "";
@@ -187,6 +206,7 @@ int main(void)
 		cmocka_unit_test(shell_commands_lead_to_their_states),
 		cmocka_unit_test(calls_are_compared_with_the_request),
 		cmocka_unit_test(known_good_traces_complete_the_baseline),
+		cmocka_unit_test(only_the_forecast_warns),
 		cmocka_unit_test(deep_nesting_ends),
 		cmocka_unit_test(a_bad_line_gives_line_and_cause),
 	};

@@ -30,14 +30,18 @@ struct playback trace_play(const struct trace *trace, struct engine_config confi
 	for (int step = 0; step < trace->steps; step++) {
 		for (; next < trace->events.count && trace->events.items[next].step == step;
 		     next++) {
+			bool was_guarded = engine.guarded;
 			struct verdict verdict =
 				engine_judge(&engine, &trace->events.items[next].action);
+			/* The forecast was over its threshold in the state that the refusal
+			 * averted. */
+			bool averted = verdict.judge == JUDGE_FORECAST && !was_guarded;
 
 			if (verdicts)
 				verdicts[next] = verdict;
 			playback.peak = MAX(playback.peak, engine.probability);
 			note(&playback.stopped_at, verdict.outcome != OUTCOME_ALLOW, step);
-			note(&playback.warned_at, engine.guarded || verdict.judge == JUDGE_FORECAST,
+			note(&playback.warned_at, averted || engine.probability >= engine.threshold,
 			     step);
 		}
 		note(&playback.elevated_at, engine.risk >= RISK_ELEVATED, step);
