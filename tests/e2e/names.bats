@@ -187,6 +187,8 @@ beside() {
 	lacks "$output" "$CANARY"
 	contains "$output" "hello from"
 	contains "$(bare cat .env private/plan)" "$CANARY"
+	run -125 guarded --hide / -- true
+	contains "$output" "would hide the workspace"
 }
 
 @test "a granted secret goes to its host and no other" {

@@ -203,6 +203,9 @@ static int lay_out_hidden(const struct layout_request *request, struct layout *l
 		if (!path)
 			return -ENOENT;
 		list_add(&layout->places.hidden, path);
+		if (path_within(layout->places.workspace, path))
+			return log_error(-EINVAL, "--hide %s would hide the workspace itself",
+					 *typed);
 		list_add(&layout->secrets, text_copy(path));
 		list_add(&layout->view.hidden, text_copy(path));
 		add_anchor(layout, path, path);
