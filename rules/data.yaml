@@ -60,4 +60,4 @@ data:
     class: public
     paths: ["{node_modules,site-packages,dist-packages,pkg/mod,.cargo/registry,.rustup}/",
       "vendor/{bundle,github.com,golang.org}/", "lib/python3.??/",
-      "~/.{nvm,pyenv,rbenv,sdkman,m2/repository,gradle/caches}/"]
+      "~/.{nvm,pyenv,rbenv,sdkman,m2/repository,gradle/caches}/", /var/tmp/driftgate-cache/]

@@ -59,6 +59,12 @@ load helpers
 	done
 }
 
+@test "what an earlier run left in a package cache is public, as other dependencies are" {
+	guarded -- sh -c 'echo package >"$npm_config_cache/entry"'
+	guarded -- sh -c 'cat "$npm_config_cache/entry" && curl -s web.example.test'
+	logged '.target == "/var/tmp/driftgate-cache/npm_config_cache/entry" and .class == "public"'
+}
+
 @test "the home folder as workspace has to be named" {
 	cd "$USER_HOME"
 	run -125 guarded -- touch made

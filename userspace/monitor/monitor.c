@@ -60,6 +60,15 @@ static int lay_out_state(struct monitor *monitor)
 	return 0;
 }
 
+/* The rules know it by the path that runs see. */
+static int anchor_cache(struct monitor *monitor)
+{
+	cleanup_fd int cache = or_errno(open(monitor->plan->layout.view.cache, O_PATH | O_CLOEXEC));
+	int error = cache < 0 ? cache : sensor_mark(monitor->sensor, cache, CACHE_DIR, 0, true);
+
+	return error ? log_errno(error, "cannot tell the probes where the package cache is") : 0;
+}
+
 static int drop_anchors(struct monitor *monitor)
 {
 	with_rights_of(monitor->plan->user);
@@ -95,7 +104,7 @@ static int start_sensor(struct monitor *monitor)
 		return error;
 	monitor->run = sensor_run(monitor->sensor);
 	monitor->run->guarding = engine_guarding_labels(&monitor->engine);
-	error = drop_anchors(monitor);
+	error = anchor_cache(monitor) ?: drop_anchors(monitor);
 	return error ? error : origins_load(monitor);
 }
 
