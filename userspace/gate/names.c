@@ -39,8 +39,10 @@ static int foresee_removal(struct edit *edit, const struct target *target, bool 
 	bool is_folder = S_ISDIR(end->status.stx_mode);
 	struct undo_file file = target_file(target);
 
+	/* Git removes empty folders upwards until one fails. That is worth no message. */
 	if (target->area == AREA_READ_ONLY)
-		return read_only_refuse(edit, target);
+		return folder && target_is_mounted_on(target) ? -EROFS
+							      : read_only_refuse(edit, target);
 	if (end->object < 0)
 		return end->object;
 	if (end->slash && !folder)
