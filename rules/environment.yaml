@@ -9,7 +9,7 @@ variables:
   # Pointed at caches of driftgate's own.
   cache: [XDG_CACHE_HOME, npm_config_cache, YARN_CACHE_FOLDER,
     BUN_INSTALL_CACHE_DIR, DENO_DIR, PIP_CACHE_DIR, UV_CACHE_DIR, POETRY_CACHE_DIR, GOCACHE,
-    GOMODCACHE, CCACHE_DIR, COMPOSER_CACHE_DIR, NUGET_PACKAGES]
+    GOMODCACHE, CARGO_HOME, CCACHE_DIR, COMPOSER_CACHE_DIR, NUGET_PACKAGES, CHROME_CONFIG_HOME]
 
 # Programs try these unasked and do without them, so a refusal is not worth a message.
 optional-sockets: ["*/run/nscd/socket", "*/run/systemd/userdb/*", "*/run/systemd/resolve/*",
