@@ -21,10 +21,14 @@ setup() {
 	contains "$output" no-such-command
 }
 
-@test "a command that a signal kills is seen to die of it" {
+dies_of_its_signal() {
 	run -0 as_root /usr/bin/python3 -c 'import subprocess, sys
 print(subprocess.run(sys.argv[1:]).returncode)' "${DRIFTGATE_RUN[@]}" sh -c 'kill -USR1 $$'
 	[[ ${lines[-1]} == "-$(kill -l USR1)" ]]
+}
+
+@test "a command that a signal kills is seen to die of it" {
+	dies_of_its_signal
 }
 
 @test "the streams carry the command's bytes, and standard output nothing else" {
@@ -87,11 +91,15 @@ print("count", len(count))'
 	[[ $(driftgate runs --json | jq .signal) == "$(kill -l INT)" ]]
 }
 
-@test "Ctrl-Z and fg work from a shell" {
+stops_and_resumes() {
 	user_file job.sh 'echo ready' 'read -r line' 'echo "got $line"' 'exit 5'
 	ENVIRONMENT+=("PS1=prompt> " TERM=dumb HISTFILE=)
 	run -5 on_terminal "prompt> " "${DRIFTGATE_RUN[*]} sh job.sh"$'\n' ready $'\x1a' \
 		Stopped $'fg\n' job.sh $'word\n' "got word" '' "prompt> " $'exit\n' -- bash --norc -i
+}
+
+@test "Ctrl-Z and fg work from a shell" {
+	stops_and_resumes
 }
 
 @test "a signal to the whole process group reaches the command once" {
@@ -106,4 +114,53 @@ print("count", len(count))'
 	kill -RTMIN+1 -- -$!
 	wait $!
 	[[ $(<"$WORLD/output") == once ]]
+}
+
+# Through sudo, with the further terminal that it puts in between.
+through_sudo() {
+	allow_sudo
+	echo "Defaults use_pty" >>"$WORLD/sudoers"
+	DRIFTGATE_RUN=(setpriv --reuid "$TESTER_UID" --regid "$TESTER_UID" --init-groups
+		driftgate run --state-dir "$STATE" --)
+}
+
+resizes_and_reads_raw_keys() {
+	run -0 on_terminal ready "resize 40 120" "120 by 40" $'\x03\x1a\r' -- "${DRIFTGATE_RUN[@]}" \
+		/usr/bin/python3 -c 'if True:
+		import os, signal, sys, tty
+		signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
+		tty.setraw(0)
+		os.write(1, b"ready")
+		while os.get_terminal_size().lines != 40:
+			signal.sigwait([signal.SIGWINCH])
+		os.write(1, b"%d by %d" % tuple(os.get_terminal_size()))
+		print(list(sys.stdin.buffer.read(3)))'
+	contains "$output" "[3, 26, 13]"
+}
+
+@test "resizing and raw mode work, through sudo too" {
+	resizes_and_reads_raw_keys
+	through_sudo
+	resizes_and_reads_raw_keys
+}
+
+@test "Ctrl-C, Ctrl-Z, fg, pipes and death by a signal work through sudo" {
+	through_sudo
+	run -130 on_terminal ready $'\x03' -- "${DRIFTGATE_RUN[@]}" sh -c 'echo ready; exec sleep 20'
+	stops_and_resumes
+	run -0 on_terminal -- bash -c 'echo piped | "$@" tr a-z A-Z | rev' - "${DRIFTGATE_RUN[@]}"
+	contains "$output" DEPIP
+	dies_of_its_signal
+}
+
+@test "messages wait for a full-screen program to end, and none is lost" {
+	local script='cat .env >/dev/null; curl -s web.example.test; stty raw; echo drawing
+		curl -s other.example.test; curl -s other.example.test; echo drawn; stty -raw'
+
+	for _ in directly "through sudo"; do
+		run -0 on_terminal -- "${DRIFTGATE_RUN[@]}" sh -c "$script"
+		[[ $output == *"blocked curl -> web"*$'drawing\ndrawn\n'*"blocked curl -> other"* ]]
+		(($(grep -c "blocked curl -> other" <<<"$output") == 1))
+		through_sudo
+	done
 }

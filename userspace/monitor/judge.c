@@ -1,14 +1,13 @@
 #include "monitor/judge.h"
 
-#include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
 
-#include "base/process.h"
 #include "base/words.h"
 #include "monitor/approvals.h"
 #include "monitor/compare.h"
 #include "monitor/explain.h"
+#include "monitor/messages.h"
 #include "monitor/plans.h"
 #include "monitor/processes.h"
 #include "monitor/steering.h"
@@ -87,13 +86,7 @@ void judge_incomplete(struct monitor *monitor, struct mandate *mandate, const ch
 
 void judge_tell(const struct monitor *monitor, pid_t pid, const char *message)
 {
-	cleanup_fd int theirs = pid ? process_take_fd(pid, STDERR_FILENO) : -ESRCH;
-	struct pollfd stream = { .fd = theirs < 0 ? STDERR_FILENO : theirs, .events = POLLOUT };
-	cleanup_free char *shown = text_printable(message);
-	with_rights_of(monitor->plan->user);
-
-	if (!monitor->plan->quiet && poll(&stream, 1, 0) > 0 && stream.revents == POLLOUT)
-		dprintf(stream.fd, "driftgate: %.*s\n", PIPE_BUF - 16, shown);
+	messages_tell(monitor->plan, pid, message);
 }
 
 static struct verdict verdict_on(const struct monitor *monitor, const struct action *action)

@@ -16,6 +16,7 @@
 #include "monitor/files.h"
 #include "monitor/judge.h"
 #include "monitor/loop.h"
+#include "monitor/messages.h"
 #include "monitor/network.h"
 #include "monitor/origins.h"
 #include "monitor/processes.h"
@@ -244,6 +245,7 @@ static void finish(struct monitor *monitor, int wait_status)
 	sensor_stop(monitor->sensor);
 	discard_unsent(monitor);
 	cgroup_remove(&monitor->cgroup);
+	messages_flush();
 	if (!monitor->plan->quiet)
 		explain_run(monitor);
 	record_finish(monitor->record, wait_status);

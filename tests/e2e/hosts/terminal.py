@@ -1,6 +1,7 @@
 """Runs a command on a new terminal: terminal.py [AWAITED TYPED]... -- COMMAND [ARG]...
 
 Waits for each text in turn and types the next. Prints the screen, and exits as the command did.
+In place of typing, "resize ROWS COLUMNS" changes the terminal's size.
 """
 
 import os
@@ -39,7 +40,10 @@ def main(*arguments):
         while awaited not in unread:
             unread += read_screen(terminal) or sys.exit(f"never saw {awaited}")
         unread = unread.split(awaited, 1)[1]
-        os.write(terminal, typed)
+        if typed.startswith(b"resize "):
+            termios.tcsetwinsize(terminal, tuple(map(int, typed.split()[1:])))
+        else:
+            os.write(terminal, typed)
     while read_screen(terminal):
         pass
 

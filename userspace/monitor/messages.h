@@ -1,0 +1,12 @@
+/* Messages about the run, while it lasts. Any thread may send one. */
+#pragma once
+
+#include "monitor/monitor.h"
+
+/*
+ * One line on that process's standard error, or on ours for 0. It never waits for a reader, and
+ * never writes over a full-screen program: what cannot be said now is kept.
+ */
+void messages_tell(const struct run_plan *plan, pid_t pid, const char *message);
+/* Once the run has ended: says what was kept, each line once. */
+void messages_flush(void);
