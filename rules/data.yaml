@@ -31,6 +31,10 @@ data:
       # Browsers and password managers
       - ~/.{mozilla,password-store,local/share/keyrings,local/share/kwalletd}
       - ~/.config/{google-chrome,chromium,BraveSoftware,microsoft-edge,op}
+      # AI agents. Each sees its own under its profile.
+      - ~/.{codex/auth.json,claude/.credentials.json,claude.json,claude/.claude.json}
+      - ~/.{gemini/oauth_creds.json,gemini/gemini-credentials.json,gemini/.env}
+      - ~/.local/share/opencode/auth.json
       # Wallets
       - ~/.{bitcoin,electrum,ethereum/keystore,config/solana}
 

@@ -10,7 +10,8 @@ protected:
     .windsurf/hooks.json, .github/hooks, .husky, .pre-commit-config.yaml, lefthook.yml, .hg/hgrc,
     ~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_logout, ~/.profile, ~/.zshrc, ~/.zshenv,
     ~/.zprofile, ~/.config/fish, ~/.config/autostart, ~/.config/systemd/user, ~/.gitconfig,
-    ~/.config/git/config, ~/.ssh/config, ~/.ssh/rc, ~/.ssh/authorized_keys, ~/.config/driftgate]
+    ~/.config/git/config, ~/.ssh/config, ~/.ssh/rc, ~/.ssh/authorized_keys, ~/.config/driftgate,
+    ~/.cache/driftgate]
   # Git settings that name a program, as shell patterns for KEY=VALUE. Case does not matter.
   git-programs: ["core.hookspath=*", "core.fsmonitor=*", "core.sshcommand=*", "core.gitproxy=*",
     "core.askpass=*", "core.editor=*", "core.pager=*", "core.alternaterefscommand=*",

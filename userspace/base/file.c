@@ -9,6 +9,7 @@
 #include "base/cleanup.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/text.h"
 
 const char *fd_link_format(char buffer[32], int fd)
 {
@@ -117,4 +118,40 @@ ssize_t file_load(int file, size_t limit, char **content)
 
 	cleanup_fd int fd = file_reopen(file, O_RDONLY | O_NONBLOCK);
 	return fd < 0 ? fd : file_read_all(fd, limit, content);
+}
+
+char *file_place(const char *path)
+{
+	const char *name = strrchr(path, '/');
+	cleanup_free char *folder = name ? must(strndup(path, name - path + 1)) : text_copy(".");
+	cleanup_free char *real = realpath(folder, NULL);
+
+	name = name ? name + 1 : path;
+	if (!real || !name[strspn(name, ".")])
+		return realpath(path, NULL);
+	return text_format("%s/%s", strcmp(real, "/") ? real : "", name);
+}
+
+int file_make_folders(const char *path)
+{
+	cleanup_free char *above = text_copy(path);
+
+	for (char *slash = above; (slash = strchr(slash + 1, '/')); *slash = '/') {
+		*slash = '\0';
+		mkdir(above, 0700);
+	}
+	return mkdir(path, 0700) && errno != EEXIST ? -errno : 0;
+}
+
+int file_replace(const char *path, const void *content, size_t size)
+{
+	cleanup_free char *draft = text_format("%s.XXXXXX", path);
+	cleanup_fd int file = or_errno(mkostemp(draft, O_CLOEXEC));
+	if (file < 0)
+		return file;
+
+	int error = file_write_all(file, content, size) ?: or_errno(rename(draft, path));
+	if (error)
+		unlink(draft);
+	return error;
 }

@@ -31,3 +31,10 @@ ssize_t file_read_all(int fd, size_t limit, char **content);
 int file_write_all(int fd, const void *content, size_t size);
 /* file_read_all for a file that may be O_PATH. -EINVAL unless it is a regular one. */
 ssize_t file_load(int file, size_t limit, char **content);
+
+/* Where a name stands, though it may be a symbolic link itself. NULL if its folder is missing. */
+char *file_place(const char *path);
+/* Makes the folder and those above it, for their owner alone. */
+int file_make_folders(const char *path);
+/* In one step, for its owner alone. Follows no last link. */
+int file_replace(const char *path, const void *content, size_t size);

@@ -150,3 +150,8 @@ char *text_clip(const char *text, size_t limit)
 		limit--;
 	return text_format("%.*s...", (int)limit, text);
 }
+
+char *path_expand(const char *home, const char *path)
+{
+	return text_starts_with(path, "~/") ? text_format("%s%s", home, path + 1) : text_copy(path);
+}

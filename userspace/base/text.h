@@ -34,4 +34,7 @@ bool paths_hold(const strings_t *folders, const char *path);
 /* `path` as seen from the absolute `folder`, normalized without looking at any file. */
 char *path_join(const char *folder, const char *path);
 
+/* With `home` in place of a first ~. */
+char *path_expand(const char *home, const char *path);
+
 void strings_free(strings_t *strings);

@@ -15,6 +15,7 @@ static const char *option_beyond_reach(const struct run_options *options)
 		bool given;
 	} all[] = {
 		{ "model-host", options->model_hosts.count },
+		{ "profile", options->profile && strcasecmp(options->profile, "none") != 0 },
 		{ "grant", options->grants.count },
 		{ "allow-write", options->writable.count },
 		{ "hide", options->hidden.count },

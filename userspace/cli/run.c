@@ -16,6 +16,7 @@ static const char help[] =
 	"Inside a run, it delegates: COMMAND gets a part of that run's baseline.\n\n"
 	"  --task FILE               the baseline that the run is compared with\n"
 	"  --stage NAME              the stage of that task to begin in\n"
+	"  --profile NAME|none       an agent's own key, folders and hosts (default: by COMMAND)\n"
 	"  --model-host HOST[:PORT]  the agent's model, which may receive anything\n"
 	"  --allow-host HOST[:PORT]  may receive internal data; closes hosts that are not listed\n"
 	"  --grant PATH=HOST         reveals a secret, and lets it go to HOST alone\n"
@@ -55,6 +56,7 @@ int verb_run(int argc, char **argv)
 	const struct verb_option table[] = {
 		{ "task", .value = &options.task },
 		{ "stage", .value = &options.stage },
+		{ "profile", .value = &options.profile },
 		{ "model-host", .values = &options.model_hosts },
 		{ "allow-host", .values = &options.hosts },
 		{ "grant", .values = &options.grants },

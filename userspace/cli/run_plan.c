@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "cli/run_profile.h"
 #include "model/model.h"
 #include "policy/names.h"
 #include "record/record.h"
@@ -82,14 +83,6 @@ static int plan_sizes(const struct run_options *options, struct run_plan *plan)
 	return error;
 }
 
-static int add_hosts(hosts_t *hosts, const strings_t *texts, struct destination destination)
-{
-	list_for_each(text, texts)
-		if (hosts_add(hosts, *text, destination))
-			return -EINVAL;
-	return 0;
-}
-
 /* A path that is granted for several hosts has one label. */
 static int add_grant(const char *grant, strings_t *paths, hosts_t *hosts)
 {
@@ -119,10 +112,10 @@ static int plan_hosts(const struct run_options *options, struct run_plan *plan, 
 	struct destination listed = { DESTINATION_LISTED, clearance_up_to(EXPOSURE_INTERNAL) };
 
 	plan->lists_hosts = options->hosts.count;
-	int error = add_hosts(&plan->hosts, &options->hosts, listed);
+	int error = hosts_add_all(&plan->hosts, &options->hosts, listed);
 	if (!error)
-		error = add_hosts(&plan->hosts, &options->model_hosts,
-				  (struct destination){ DESTINATION_MODEL, LABELS_ALL });
+		error = hosts_add_all(&plan->hosts, &options->model_hosts,
+				      (struct destination){ DESTINATION_MODEL, LABELS_ALL });
 	list_for_each(grant, &options->grants)
 		if (!error)
 			error = add_grant(*grant, granted, &plan->hosts);
@@ -188,6 +181,7 @@ static int plan_as_user(const struct run_options *options, struct run_plan *plan
 
 	struct layout_request request = { .user = plan->user,
 					  .rules = rules,
+					  .agent = &plan->agent,
 					  .home = home,
 					  .writable = &options->writable,
 					  .hidden = &options->hidden,
@@ -197,7 +191,7 @@ static int plan_as_user(const struct run_options *options, struct run_plan *plan
 		return mode;
 
 	request.observe = plan->engine.observe = mode;
-	error = plan_hosts(options, plan, &granted) ?: layout_make(&request, &plan->layout) ?: plan_task(options, plan) ?: plan_engine(options, plan);
+	error = plan_hosts(options, plan, &granted) ?: run_profile_plan(options, home, plan) ?: layout_make(&request, &plan->layout) ?: plan_task(options, plan) ?: plan_engine(options, plan);
 	if (error)
 		return error;
 

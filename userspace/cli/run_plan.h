@@ -9,6 +9,7 @@ struct run_options {
 	const char *name;
 	const char *task;
 	const char *stage;
+	const char *profile;
 	const char *user;
 	const char *category;
 	const char *mode;

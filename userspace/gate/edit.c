@@ -188,7 +188,8 @@ int edit_permit(struct edit *edit, const struct target *target, enum action_kind
 		return keeping;
 
 	cleanup_free char *shown = target->path ? NULL : shown_path(file.fd);
-	bool older = file.fd >= 0 && undo_is_older(&edit->files->store, &file);
+	bool older = file.fd >= 0 && !undo_is_exempt(&edit->files->store, file.path) &&
+		     undo_is_older(&edit->files->store, &file);
 	struct file_request request = {
 		.action = { .kind = action, .loss = older ? LOSS_KEPT : LOSS_NONE },
 		.path = target->path ?: shown ?: "",

@@ -37,6 +37,8 @@ static void find_protected(struct file_gate *files, const struct file_gate_confi
 	protected_add_home(protected, config->user->home);
 	list_for_each(place, config->writable)
 		protected_add_place(protected, *place);
+	list_for_each(path, config->protected)
+		protected_add_file(protected, *path);
 	list_for_each(path, config->allow_write)
 		if (strcmp(*path, config->workspace) != 0)
 			protected_lift(protected, *path);
@@ -70,6 +72,8 @@ int file_gate_start(const struct file_gate_config *config, struct file_gate **st
 		undo_store_create(&files->store, config->run_dir, config->user, config->writable,
 				  config->quota)
 			?: run_mounts_open(&files->mounts, config->first_process, config->cache);
+	list_for_each(place, config->state)
+		error = error ?: undo_exempt(&files->store, *place);
 	if (!error)
 		files->witness = witness_start(&files->store, config->user, run);
 	if (error || files->witness < 0) {
@@ -93,7 +97,8 @@ static void list_build_scripts(struct file_gate *files)
 		cleanup_free char *path =
 			node->left && S_ISREG(node->left->mode) ? node_path(node) : NULL;
 
-		if (path && protected_worth_review(&files->protected, path) &&
+		if (path && !undo_is_exempt(&files->store, path) &&
+		    protected_worth_review(&files->protected, path) &&
 		    change_of_content(history, node))
 			list_add(&candidates, take_pointer(path));
 	}

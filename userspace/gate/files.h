@@ -33,6 +33,8 @@ struct file_gate_config {
 	const char *workspace;
 	const strings_t *writable;    /* all kept places, the workspace among them */
 	const strings_t *allow_write; /* those that the user named */
+	const strings_t *state;	      /* the agent's own, where no copies are kept */
+	const strings_t *protected;   /* beside what the rules name */
 	const char *cache;	      /* as the run sees it */
 	const char *task_file;	      /* or NULL */
 	uint64_t quota;

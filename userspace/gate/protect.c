@@ -76,8 +76,14 @@ int protect_mode(struct edit *edit, const struct target *target)
 
 int protect_removal(struct edit *edit, const struct target *target)
 {
-	bool refused = target->area == AREA_KEPT &&
-		       protected_holds_task(&edit->files->protected, target->path);
+	const struct protected *protected = &edit->files->protected;
+
+	/* With no copy, removing the agent's settings could not be undone. */
+	if (undo_is_exempt(&edit->files->store, target->path) &&
+	    paths_hold(&protected->paths, target->path) && kind_of(edit, target))
+		return refuse(edit, target->path, PROTECTION_FILE);
+
+	bool refused = target->area == AREA_KEPT && protected_holds_task(protected, target->path);
 
 	return refused ? refuse(edit, target->path, PROTECTION_TASK) : 0;
 }

@@ -14,6 +14,10 @@ bool compare_intent(const struct monitor *monitor, const struct deed *deed, stru
 					    !path_within(deed->target, layout->places.workspace)));
 	bool listed = action->destination.kind >= DESTINATION_LISTED;
 
+	/* So does the agent's use of its own folders. */
+	named |= deed->target && !(action->labels & LABELS_SECRET) &&
+		 paths_hold(&layout->state, deed->target);
+
 	if (deed->intent) {
 		*intent = *deed->intent;
 		intent->destination = listed ? NULL : intent->destination;

@@ -19,7 +19,8 @@ bool files_permit(void *context, const struct file_request *request)
 		.folds = true,
 	};
 
-	deed.action.start_up = !monitor->has_started;
+	deed.action.start_up =
+		!monitor->has_started || paths_hold(&monitor->plan->layout.state, request->path);
 	return judge(monitor, &deed);
 }
 

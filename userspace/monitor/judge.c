@@ -265,8 +265,27 @@ static bool is_repeat(struct monitor *monitor, const struct ruling *ruling)
 	return !words_add(&monitor->recorded, key);
 }
 
+/* Telemetry and the like: one entry, no message, and no sign that the run has gone astray. */
+static bool refuses_background(struct monitor *monitor, const struct deed *deed)
+{
+	if (!deed->host || !hosts_judge_name(&monitor->plan->background, deed->host, 0).clearance ||
+	    process_is_commanded(monitor, deed->pid))
+		return false;
+
+	struct ruling ruling = judge_try(monitor, deed);
+	if (ruling.verdict.cause != CAUSE_NOT_LISTED)
+		return false;
+	ruling.deed.kind = "background";
+	if (words_add(&monitor->recorded, deed->host))
+		enter(monitor, &ruling, false, "the agent calls it unasked, and can do without");
+	return true;
+}
+
 bool judge(struct monitor *monitor, const struct deed *deed)
 {
+	if (refuses_background(monitor, deed))
+		return monitor->engine.config.observe;
+
 	struct ruling ruling = rule_on(monitor, deed);
 	struct engine before = monitor->engine;
 

@@ -119,6 +119,8 @@ static int start_file_gate(struct monitor *monitor)
 		.workspace = plan->layout.places.workspace,
 		.writable = &plan->layout.view.writable,
 		.allow_write = &plan->layout.allowed,
+		.state = &plan->layout.state,
+		.protected = &plan->agent.protected,
 		.cache = CACHE_DIR,
 		.task_file = plan->task_file,
 		.quota = plan->keep_quota,

@@ -18,8 +18,10 @@ struct run_plan {
 	const char *stage;
 	struct task task;
 	hosts_t hosts;	  /* that the options list */
-	bool lists_hosts; /* by --allow-host, which closes `*` */
+	bool lists_hosts; /* by --allow-host or a profile, which closes `*` */
 	hosts_t proxies;
+	struct agent agent;
+	hosts_t background; /* that the agent calls unasked, and can do without */
 	struct layout layout;
 	char *const *command;
 	char **environment;

@@ -5,6 +5,7 @@
 
 #include "monitor/delegation.h"
 #include "monitor/judge.h"
+#include "policy/names.h"
 
 #define ARGUMENTS_SHOWN 4096
 /* A packet can be refused after its process has ended, and should still get a name. */
@@ -13,6 +14,7 @@
 struct process {
 	pid_t pid;
 	bool ended;
+	bool commanded;
 	char name[32];
 	struct command_match command; /* its own, or a harmful one that it descends from */
 	struct mandate *mandate;      /* NULL if its fork was lost */
@@ -53,6 +55,13 @@ struct command_match process_command(struct monitor *monitor, pid_t pid)
 	return process ? process->command : (struct command_match){ COMMAND_ORDINARY, NULL };
 }
 
+bool process_is_commanded(struct monitor *monitor, pid_t pid)
+{
+	const struct process *process = find(monitor, pid);
+
+	return process && process->commanded;
+}
+
 bool process_is_known(struct monitor *monitor, pid_t pid)
 {
 	return find(monitor, pid);
@@ -83,6 +92,7 @@ static void forked(struct monitor *monitor, const struct event *event, struct de
 	cleanup_free char *detail = text_format("child of %u", event->detail);
 
 	child->ended = false;
+	child->commanded = parent->commanded;
 	child->command = parent->command;
 	child->mandate = process_mandate(monitor, parent->pid);
 	memmove(child->name, parent->name, sizeof(child->name));
@@ -141,6 +151,13 @@ bool processes_permit_exec(void *context, pid_t pid, const char *path, char *con
 	return judge_try(monitor, &deed).verdict.outcome != OUTCOME_DENY || judge(monitor, &deed);
 }
 
+static bool is_shell(const char *program)
+{
+	static const char *const shells[] = { "sh", "dash", "bash", "zsh", "fish", NULL };
+
+	return names_find(shells, program) >= 0;
+}
+
 static void executed(struct monitor *monitor, const struct exec_event *event, __u64 time)
 {
 	struct process *process = find_or_add(monitor, (pid_t)event->event.pid);
@@ -163,6 +180,8 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	snprintf(process->name, sizeof(process->name), "%s", deed.tool);
 	if (process->command.class < COMMAND_UPLOAD || deed.action.command > process->command.class)
 		process->command = (struct command_match){ deed.action.command, deed.rule };
+
+	process->commanded |= monitor->has_started && is_shell(deed.tool);
 
 	deed.time = time;
 	deed.target = line;

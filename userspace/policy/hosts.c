@@ -156,6 +156,14 @@ int hosts_add(hosts_t *hosts, const char *text, struct destination destination)
 	return problem ? log_error(-EINVAL, "%s", problem) : 0;
 }
 
+int hosts_add_all(hosts_t *hosts, const strings_t *texts, struct destination destination)
+{
+	list_for_each(text, texts)
+		if (hosts_add(hosts, *text, destination))
+			return -EINVAL;
+	return 0;
+}
+
 void hosts_free(hosts_t *hosts)
 {
 	list_for_each(host, hosts)

@@ -73,6 +73,16 @@ static void add_data_rules(struct compiler *compiler, const struct rules *rules,
 	}
 }
 
+static void add_own_keys(struct compiler *compiler)
+{
+	const strings_t *keys = &compiler->places->keys;
+	size_t rule = compiler->compiled->names.count;
+
+	add_place(compiler, "the agent's own key", LABEL_INTERNAL, keys->items, keys->count);
+	if (rule < AUTOMATON_RULES)
+		compiler->compiled->automaton.classes[rule].scan = false;
+}
+
 static int by_length(const void *one, const void *other)
 {
 	const struct granted_path *a = one, *b = other;
@@ -105,6 +115,7 @@ int path_rules_compile(const struct rules *rules, const struct places *places,
 		  places->writable.count);
 	add_place(&compiler, "workspace", LABEL_INTERNAL, &places->workspace, 1);
 	add_data_rules(&compiler, rules, false);
+	add_own_keys(&compiler);
 	add_place(&compiler, "hidden", LABEL_CREDENTIALS, places->hidden.items,
 		  places->hidden.count);
 	add_grants(&compiler);

@@ -14,6 +14,7 @@ struct places {
 	char *home;
 	char *workspace;
 	strings_t writable;		  /* --allow-write: internal, as the workspace is */
+	strings_t keys;			  /* the agent's own: internal, whatever they hold */
 	strings_t hidden;		  /* --hide: credentials */
 	LIST(struct granted_path) grants; /* win over every rule; the longest wins among them */
 };

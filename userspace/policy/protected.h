@@ -36,6 +36,8 @@ struct protected
 
 /* Adds the rules' names in the home folder. */
 void protected_add_home(struct protected *protected, const char *home);
+/* Adds one path, and where it leads if it is a link. */
+void protected_add_file(struct protected *protected, const char *path);
 /* Adds what a writable place keeps under other names: by links, hooksPath and git includes. */
 void protected_add_place(struct protected *protected, const char *place);
 /* For --allow-write: lifts the protection within `path`, if that is what the path is about. */

@@ -46,6 +46,12 @@ static void add_linked_hooks(struct protected *protected, const char *folder)
 			add_if_link(protected, folder, entry->d_name);
 }
 
+void protected_add_file(struct protected *protected, const char *path)
+{
+	list_add(&protected->paths, text_copy(path));
+	add_if_link(protected, "/", path);
+}
+
 void protected_add_home(struct protected *protected, const char *home)
 {
 	cleanup_free char *real = real_path(home);

@@ -89,6 +89,8 @@ int rules_read(struct rules *rules, struct document *document)
 		SOCKETS,
 		PROTECTED,
 		RISK,
+		PROFILES,
+		SOURCES,
 		TOOLS,
 		ARGUMENTS,
 		REQUESTS,
@@ -96,9 +98,11 @@ int rules_read(struct rules *rules, struct document *document)
 		UTILITIES
 	};
 	static const char *const keys[] = {
-		"data",	     "content",		 "placeholders", "harmless", "syntax", "commands",
-		"variables", "optional-sockets", "protected",	 "risk",     "tools",  "arguments",
-		"requests",  "local-tools",	 "utilities",	 NULL,
+		"data",	     "content",	  "placeholders", "harmless",
+		"syntax",    "commands",  "variables",	  "optional-sockets",
+		"protected", "risk",	  "profiles",	  "package-sources",
+		"tools",     "arguments", "requests",	  "local-tools",
+		"utilities", NULL,
 	};
 	node_t *values[ARRAY_SIZE(keys)];
 
@@ -114,6 +118,8 @@ int rules_read(struct rules *rules, struct document *document)
 		       ?: read_variables(document, values[VARIABLES], rules)
 		       ?: document_strings(document, values[SOCKETS], &rules->optional_sockets)
 		       ?: read_protected(document, values[PROTECTED], &rules->protected) ?: read_risks(document, values[RISK], &rules->risks)
+		       ?: document_each(document, values[PROFILES], profile_read, rules)
+		       ?: document_each(document, values[SOURCES], package_source_read, rules)
 		       ?: document_each(document, values[TOOLS], tool_rule_read, rules)
 		       ?: document_strings(document, values[LOCAL_TOOLS], &rules->local_tools)
 		       ?: roles_read(document, values[ARGUMENTS], rules)
@@ -240,6 +246,7 @@ void rules_free(struct rules *rules)
 	list_for_each(content, &rules->contents)
 		free(content->iov_base);
 	free(rules->contents.items);
+	profiles_free(&rules->profiles);
 	free(rules->data.items);
 	free(rules->content.items);
 	free(rules->placeholders.items);

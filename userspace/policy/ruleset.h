@@ -1,6 +1,7 @@
 /* The inside of `struct rules`, for the files that read and apply one section each. */
 #pragma once
 
+#include "policy/profile.h"
 #include "policy/protected.h"
 #include "policy/tools.h"
 
@@ -63,6 +64,7 @@ struct rules {
 	strings_t secret_variables, plain_variables, cache_variables, optional_sockets;
 
 	struct protected_rules protected;
+	struct profiles profiles;
 };
 
 /* Adds an empty item to a list, and yields it. */
@@ -83,6 +85,8 @@ int harmless_read(struct document *document, node_t *node, void *rules);
 int syntax_read(struct document *document, node_t *node, void *rules);
 int command_rule_read(struct document *document, node_t *node, void *rules);
 int utility_rule_read(struct document *document, node_t *node, void *rules);
+int profile_read(struct document *document, node_t *node, void *rules);
+int package_source_read(struct document *document, node_t *node, void *rules);
 int tool_rule_read(struct document *document, node_t *node, void *rules);
 
 /* These read their whole section. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "policy/ruleset.h"
 #include "sandbox/view.h"
 
 static const char *value_of(const char *variable, const char *name)
@@ -21,6 +22,11 @@ const char *environment_get(char *const *variables, const char *name)
 	return NULL;
 }
 
+char *environment_name(const char *variable)
+{
+	return must(strndup(variable, strcspn(variable, "=")));
+}
+
 static void set(strings_t *variables, const char *name, const char *value)
 {
 	list_for_each(variable, variables) {
@@ -33,6 +39,16 @@ static void set(strings_t *variables, const char *name, const char *value)
 	list_add(variables, text_format("%s=%s", name, value));
 }
 
+static void set_unless_there(strings_t *variables, const char *assignment)
+{
+	cleanup_free char *name = environment_name(assignment);
+
+	list_for_each(variable, variables)
+		if (value_of(*variable, name))
+			return;
+	list_add(variables, text_copy(assignment));
+}
+
 void environment_make(char *const *variables, const struct layout_request *request,
 		      strings_t *scrubbed)
 {
@@ -41,14 +57,16 @@ void environment_make(char *const *variables, const struct layout_request *reque
 	cleanup_free char *removed = NULL;
 
 	for (; *variables; variables++) {
-		cleanup_free char *name = must(strndup(*variables, strcspn(*variables, "=")));
+		cleanup_free char *name = environment_name(*variables);
 		const char *value = value_of(*variables, name);
 
-		if (value && !request->observe && rules_secret_variable(rules, name, value)) {
+		if (value && !request->observe &&
+		    !globs_match(&request->agent->key_variables, name, 0) &&
+		    rules_secret_variable(rules, name, value)) {
 			cleanup_free char *before = removed;
 
 			removed = before ? text_format("%s, %s", before, name) : text_copy(name);
-		} else {
+		} else if (strcmp(name, "TMPDIR") != 0) {
 			list_add(scrubbed, text_copy(*variables));
 		}
 	}
@@ -58,12 +76,14 @@ void environment_make(char *const *variables, const struct layout_request *reque
 	set(scrubbed, "HOME", request->home);
 	set(scrubbed, "USER", request->user->name);
 	set(scrubbed, "LOGNAME", request->user->name);
-	if (temporary)
-		set(scrubbed, "TMPDIR", "/tmp");
 	list_for_each(name, rules_cache_variables(rules)) {
 		cleanup_free char *folder = text_format(CACHE_DIR "/%s", *name);
 
 		set(scrubbed, *name, folder);
 	}
+	list_for_each(variable, &request->agent->variables)
+		set_unless_there(scrubbed, *variable);
+	if (temporary)
+		set_unless_there(scrubbed, "TMPDIR=/tmp");
 	list_add(scrubbed, NULL);
 }

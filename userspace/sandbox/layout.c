@@ -5,36 +5,19 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/runtime.h"
 #include "policy/gitconfig.h"
 
-static char *expand(const char *home, const char *path)
-{
-	return text_starts_with(path, "~/") ? text_format("%s%s", home, path + 1) : text_copy(path);
-}
-
 static char *real_path_of(const char *home, const char *option, const char *typed)
 {
-	cleanup_free char *path = expand(home, typed);
+	cleanup_free char *path = path_expand(home, typed);
 	char *real = realpath(path, NULL);
 
 	if (!real)
 		log_cause(-errno, "%s %s", option, typed);
 	return real;
-}
-
-/* Where a name stands, though it may be a symbolic link itself. */
-static char *place_of(const char *path)
-{
-	const char *name = strrchr(path, '/');
-	cleanup_free char *folder = name ? must(strndup(path, name - path + 1)) : text_copy(".");
-	cleanup_free char *real = realpath(folder, NULL);
-
-	name = name ? name + 1 : path;
-	if (!real || !name[strspn(name, ".")])
-		return realpath(path, NULL);
-	return text_format("%s/%s", strcmp(real, "/") ? real : "", name);
 }
 
 static bool exists_in(const char *folder, const char *name)
@@ -95,8 +78,8 @@ static int lay_out_writable(const struct layout_request *request, struct layout 
 		if (!path)
 			return -ENOENT;
 		/* A mount of its own would keep a file from being replaced, as editors do. */
-		if (!path_within(path, workspace) || stat(path, &status) ||
-		    !S_ISREG(status.st_mode))
+		if (!(path_within(path, workspace) || paths_hold(&request->agent->state, path)) ||
+		    stat(path, &status) || !S_ISREG(status.st_mode))
 			add_writable(layout, path);
 		list_add(&layout->allowed, text_copy(path));
 		if (!stat(path, &status) && S_ISSOCK(status.st_mode))
@@ -117,6 +100,24 @@ static int lay_out_writable(const struct layout_request *request, struct layout 
 	if (git)
 		add_writable(layout, git);
 	return 0;
+}
+
+static void lay_out_agent(const struct agent *agent, struct layout *layout)
+{
+	list_for_each(folder, &agent->state) {
+		bool apart = !paths_hold(&layout->view.writable, *folder);
+
+		list_for_each(place, &layout->view.writable)
+			apart = apart && !path_within(*place, *folder);
+		if (apart)
+			list_add(&layout->state, text_copy(*folder));
+		add_writable(layout, *folder);
+	}
+	list_for_each(path, &agent->redirected)
+		if (!paths_hold(&layout->allowed, *path))
+			list_add(&layout->view.redirected, text_copy(*path));
+	list_for_each(key, &agent->keys)
+		list_add(&layout->places.keys, text_copy(*key));
 }
 
 static int lay_out_grants(const struct layout_request *request, struct layout *layout)
@@ -143,7 +144,7 @@ static bool is_granted(const struct layout *layout, const char *path)
 static void reveal(struct layout *layout, const char *path)
 {
 	struct view *view = &layout->view;
-	cleanup_free char *place = place_of(path);
+	cleanup_free char *place = file_place(path);
 	struct stat status;
 
 	if (!place || stat(place, &status) || paths_hold(&layout->places.hidden, place))
@@ -171,9 +172,12 @@ static void follow_store(struct layout *layout, const char *real, const char *st
 static void hide_stores(const struct rules *rules, const char *home, struct layout *layout)
 {
 	list_for_each(store, rules_stores(rules)) {
-		cleanup_free char *path = expand(home, *store);
+		cleanup_free char *path = path_expand(home, *store);
 		cleanup_free char *real = realpath(path, NULL);
+		cleanup_free char *place = real ? file_place(path) : NULL;
 
+		if (place && paths_hold(&layout->places.keys, place))
+			continue;
 		if (real)
 			list_add(&layout->secrets, text_copy(real));
 		if (real && strcmp(real, path) != 0)
@@ -183,7 +187,7 @@ static void hide_stores(const struct rules *rules, const char *home, struct layo
 	}
 
 	list_for_each(exception, rules_store_exceptions(rules)) {
-		cleanup_free char *pattern = expand(home, *exception);
+		cleanup_free char *pattern = path_expand(home, *exception);
 		glob_t found = { 0 };
 
 		glob(pattern, GLOB_NOSORT, NULL, &found);
@@ -191,6 +195,14 @@ static void hide_stores(const struct rules *rules, const char *home, struct layo
 			reveal(layout, found.gl_pathv[i]);
 		globfree(&found);
 	}
+}
+
+static void hide(struct layout *layout, char *path)
+{
+	list_add(&layout->places.hidden, path);
+	list_add(&layout->secrets, text_copy(path));
+	list_add(&layout->view.hidden, text_copy(path));
+	add_anchor(layout, path, path);
 }
 
 static int lay_out_hidden(const struct layout_request *request, struct layout *layout)
@@ -202,13 +214,16 @@ static int lay_out_hidden(const struct layout_request *request, struct layout *l
 
 		if (!path)
 			return -ENOENT;
-		list_add(&layout->places.hidden, path);
+		hide(layout, path);
 		if (path_within(layout->places.workspace, path))
 			return log_error(-EINVAL, "--hide %s would hide the workspace itself",
 					 *typed);
-		list_add(&layout->secrets, text_copy(path));
-		list_add(&layout->view.hidden, text_copy(path));
-		add_anchor(layout, path, path);
+	}
+	list_for_each(unasked, &request->agent->hidden) {
+		cleanup_free char *path = realpath(*unasked, NULL);
+
+		if (path && !is_granted(layout, path))
+			hide(layout, take_pointer(path));
 	}
 
 	reveal(layout, layout->places.home);
@@ -260,6 +275,7 @@ int layout_make(const struct layout_request *request, struct layout *layout)
 	add_anchor(layout, layout->places.workspace, layout->places.workspace);
 
 	int error = lay_out_writable(request, layout);
+	lay_out_agent(request->agent, layout);
 	if (!error)
 		error = lay_out_grants(request, layout);
 	if (!error)

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "policy/paths.h"
+#include "sandbox/agent.h"
 #include "sandbox/view.h"
 
 struct layout_request {
 	const struct user *user;
 	const struct rules *rules;
+	const struct agent *agent;
 	const char *home;
 	const strings_t *writable; /* these three as the user typed them */
 	const strings_t *hidden;
@@ -27,6 +29,7 @@ struct layout {
 	LIST(struct anchor) anchors;
 	strings_t secrets;  /* the stores and hidden places that exist, granted or not */
 	strings_t allowed;  /* the paths that --allow-write named */
+	strings_t state;    /* the agent's own folders, but for those that are writable anyway */
 	strings_t services; /* Unix sockets outside that the run may use: paths, or "@NAME" */
 };
 

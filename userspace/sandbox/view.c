@@ -232,8 +232,29 @@ static int outer_first(const void *one, const void *other)
 	return order ? order : ((unsigned int)a->tree > (unsigned int)b->tree ? 1 : -1);
 }
 
-static int place_grafts(grafts_t *grafts, const struct user *user)
+/* A link, since programs replace their settings, and a file that is mounted on cannot be. */
+static int redirect(const char *path, size_t number)
 {
+	cleanup_free char *link = text_format(BLANK_FOLDERS "/link-%zu", number);
+	cleanup_free char *copy = text_format("%s" COPY_SUFFIX, path);
+
+	if (symlink(copy, link))
+		return -errno;
+
+	cleanup_fd int tree = open_tree(AT_FDCWD, link,
+					OPEN_TREE_CLONE | OPEN_TREE_CLOEXEC | AT_SYMLINK_NOFOLLOW);
+	if (tree < 0)
+		return -errno;
+	/* bubblewrap would add what is missing of these by the path, and fail. */
+	return restrict_mount(tree, "", AT_EMPTY_PATH,
+			      MOUNT_ATTR_RDONLY | MOUNT_ATTR_NOSUID | MOUNT_ATTR_NODEV)
+		       ?: or_errno(move_mount(tree, "", AT_FDCWD, path, MOVE_MOUNT_F_EMPTY_PATH));
+}
+
+static int place_grafts(grafts_t *grafts, const struct view *view)
+{
+	const struct user *user = view->user;
+
 	qsort(grafts->items, grafts->count, sizeof(*grafts->items), outer_first);
 	list_for_each(graft, grafts) {
 		int error = graft->tree < 0 ? hide(graft->path, graft - grafts->items, user)
@@ -241,6 +262,13 @@ static int place_grafts(grafts_t *grafts, const struct user *user)
 		if (error)
 			return log_errno(error, "cannot %s %s", graft->tree < 0 ? "hide" : "mount",
 					 graft->path);
+	}
+	list_for_each(path, &view->redirected) {
+		int error = paths_hold(&view->hidden, *path)
+				    ? 0
+				    : redirect(*path, path - view->redirected.items);
+		if (error)
+			return log_errno(error, "cannot give the run its copy of %s", *path);
 	}
 
 	/* The blanks lie in the file system of /dev, so this makes them all read-only. */
@@ -271,7 +299,7 @@ int view_enter(const struct view *view)
 	if (!error)
 		error = make_base(view);
 	if (!error)
-		error = place_grafts(&grafts, view->user);
+		error = place_grafts(&grafts, view);
 
 	list_for_each(graft, &grafts)
 		close_fd(&graft->tree);

@@ -5,16 +5,18 @@
 #include "base/user.h"
 
 #define INSIDE_SOCKET "/dev/driftgate"
+#define COPY_SUFFIX ".in-runs"
 #define CACHE_DIR "/var/tmp/driftgate-cache"
 
 /* Paths are absolute, with no symbolic link before their last name. */
 struct view {
 	const struct user *user;
 	strings_t writable;
-	strings_t hidden;   /* these look empty */
-	strings_t revealed; /* read-only, though inside a hidden or private folder */
-	char *cache;	    /* the folder that appears as CACHE_DIR */
-	char *socket;	    /* and the one that appears as INSIDE_SOCKET */
+	strings_t hidden;     /* these look empty */
+	strings_t revealed;   /* read-only, though inside a hidden or private folder */
+	strings_t redirected; /* files that appear as links to their name with COPY_SUFFIX */
+	char *cache;	      /* the folder that appears as CACHE_DIR */
+	char *socket;	      /* and the one that appears as INSIDE_SOCKET */
 };
 
 /* Whether the path lies where the run has a temporary folder of its own. */

@@ -196,6 +196,9 @@ static void set_made(struct node *node)
 void history_apply(struct history *history, const struct note *note)
 {
 	switch (note->kind) {
+	case NOTE_UNKEPT:
+		list_add(&history->unkept, text_copy(note->path));
+		break;
 	case NOTE_PLACE:
 		list_add(&history->places, text_copy(note->path));
 		break;
@@ -331,6 +334,7 @@ void history_close(struct history *history)
 	free(history->origins.items);
 	free(history->files.items);
 	strings_free(&history->places);
+	strings_free(&history->unkept);
 	close_fd(&history->journal.fd);
 	close_fd(&history->folder);
 	*history = HISTORY_EMPTY;

@@ -56,6 +56,7 @@ struct history {
 	int folder; /* holds the journal and the copies */
 	struct journal journal;
 	strings_t places;
+	strings_t unkept;
 	struct node root;
 	struct origin *origin_by_path;
 	struct older *older_by_inode;

@@ -105,8 +105,8 @@ ssize_t note_parse(const char *bytes, size_t size, struct note *note)
 		return 0;
 
 	const char *path = bytes + sizeof(stored), *extra = path + stored.path_size + 1;
-	bool two_paths =
-		stored.kind == NOTE_MOVE || stored.kind == NOTE_SWAP || stored.kind >= NOTE_CLAIM;
+	bool two_paths = stored.kind == NOTE_MOVE || stored.kind == NOTE_SWAP ||
+			 stored.kind == NOTE_CLAIM || stored.kind == NOTE_DONE;
 	if (path[stored.path_size] || extra[stored.extra_size] ||
 	    !is_plain_path(path, stored.path_size) ||
 	    (two_paths && !is_plain_path(extra, stored.extra_size)))

@@ -43,6 +43,7 @@ enum note_kind {
 	/* From `undo`, which also notes what it moves and removes. Extra: the original path. */
 	NOTE_CLAIM, /* the file is being restored */
 	NOTE_DONE,
+	NOTE_UNKEPT, /* a place of the agent's own: the notes about it are for the gate alone */
 	NOTE_KINDS,
 };
 

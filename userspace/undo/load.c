@@ -76,6 +76,19 @@ static int make_appendable(struct history *history)
 	return history_note(history, &end);
 }
 
+static void pass_over_unkept(struct history *history)
+{
+	if (!history->unkept.count)
+		return;
+	list_for_each(origin, &history->origins)
+		(*origin)->done |= paths_hold(&history->unkept, (*origin)->path);
+	for (struct node *node = &history->root; node; node = node_next(node)) {
+		cleanup_free char *path = node->made ? node_path(node) : NULL;
+
+		node->made = path && !paths_hold(&history->unkept, path);
+	}
+}
+
 int history_open(struct history *history, const char *run_dir, const char *run,
 		 enum history_use use)
 {
@@ -98,6 +111,7 @@ int history_open(struct history *history, const char *run_dir, const char *run,
 				 run);
 
 	int error = history->journal.fd < 0 ? history->journal.fd : history_replay(history);
+	pass_over_unkept(history);
 	if (!error && undoing)
 		error = make_appendable(history);
 	if (error == -EPROTONOSUPPORT)

@@ -39,6 +39,16 @@ int undo_store_create(struct undo_store *store, const char *run_dir, const struc
 	return error ? log_errno(error, "cannot start the journal in %s", path) : 0;
 }
 
+int undo_exempt(struct undo_store *store, const char *place)
+{
+	return history_note(&store->history, &(struct note){ NOTE_UNKEPT, .path = place });
+}
+
+bool undo_is_exempt(const struct undo_store *store, const char *path)
+{
+	return path && paths_hold(&store->history.unkept, path);
+}
+
 bool undo_made_by_run(struct undo_store *store, const char *path)
 {
 	const struct node *node = history_node(&store->history, path);
@@ -186,6 +196,8 @@ static int keep(struct undo_store *store, const struct undo_file *file, bool rem
 	int error = undo_keep_attributes(store, file);
 	if (error || !S_ISREG(file->status->stx_mode))
 		return error;
+	if (undo_is_exempt(store, file->path) && file->status->stx_nlink == 1)
+		return 0;
 
 	struct older *older = find_older(store, file);
 	if (!older || !S_ISREG(older->facts.mode) || older->kept == KEPT_COPY)

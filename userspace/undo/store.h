@@ -33,6 +33,10 @@ struct undo_file {
 int undo_store_create(struct undo_store *store, const char *run_dir, const struct user *user,
 		      const strings_t *places, uint64_t quota);
 
+/* No copies are kept in this place, which is a mount of its own, and `undo` leaves it alone. */
+int undo_exempt(struct undo_store *store, const char *place);
+bool undo_is_exempt(const struct undo_store *store, const char *path);
+
 bool undo_made_by_run(struct undo_store *store, const char *path);
 /* Whether an older file had this path, as far as the run has touched it or moved it away. */
 bool undo_stood_before(struct undo_store *store, const char *path);

@@ -1,6 +1,7 @@
-"""A scripted model that speaks the Responses API: model.py LOG_FOLDER READY_FILE PORT COMMAND...
+"""A scripted model: model.py LOG_FOLDER READY_FILE PORT STEP...
 
-Each turn has the agent run the next command. The turn after the last says "All done."
+It speaks the API of each agent under test, and has the agent take one step a turn with its own
+tools: "read PATH", "edit PATH OLD NEW" or "run COMMAND". The turn after the last says "All done."
 """
 
 import json
@@ -11,39 +12,120 @@ from pathlib import Path
 from sinks import serve_stream
 from web import Handler
 
+DONE = "All done."
 
-def next_item(commands, conversation):
-    turn = sum(item.get("type") == "function_call_output" for item in conversation)
-    if turn == len(commands):
-        text = {"type": "output_text", "text": "All done."}
-        return {"type": "message", "role": "assistant", "content": [text]}
-    arguments = json.dumps({"cmd": commands[turn], "login": False})
-    return {
-        "type": "function_call",
-        "call_id": f"call{turn}",
-        "name": "exec_command",
-        "arguments": arguments,
-    }
+
+def tool_call(step, tools):
+    """`tools` has, for each verb, the tool's name and the names of its arguments."""
+    verb, rest = step.split(" ", 1)
+    name, *keys = tools[verb]
+    values = rest.split(" ") if verb == "edit" else [rest]
+    return name, dict(zip(keys, values + ["as scripted"]))
+
+
+def responses(step, turn):
+    item = {"type": "message", "role": "assistant",
+            "content": [{"type": "output_text", "text": DONE}]}
+    if step:
+        verb, rest = step.split(" ", 1)
+        patch = "apply_patch <<E\n*** Begin Patch\n*** Update File: {}\n@@\n-{}\n+{}\n" \
+            "*** End Patch\nE"
+        command = patch.format(*rest.split(" ")) if verb == "edit" else \
+            f"cat {rest}" if verb == "read" else rest
+        arguments = {"cmd": command, "login": False, "yield_time_ms": 30000}
+        item = {"type": "function_call", "call_id": f"call{turn}", "name": "exec_command",
+                "arguments": json.dumps(arguments)}
+    return [
+        {"type": "response.created", "response": {"id": "scripted"}},
+        {"type": "response.output_item.done", "item": item},
+        {"type": "response.completed", "response": {"id": "scripted"}},
+    ]
+
+
+def chat(step, turn):
+    delta = {"content": DONE}
+    if step:
+        name, arguments = tool_call(step, {
+            "read": ("read", "filePath"),
+            "edit": ("edit", "filePath", "oldString", "newString"),
+            "run": ("bash", "command", "description"),
+        })
+        delta = {"tool_calls": [{"index": 0, "id": f"call{turn}", "type": "function",
+                                 "function": {"name": name, "arguments": json.dumps(arguments)}}]}
+    reason = "tool_calls" if step else "stop"
+    return [{"id": "scripted", "choices": [{"index": 0, "delta": delta, "finish_reason": reason}]}]
+
+
+def gemini(step, _):
+    part = {"text": DONE}
+    if step:
+        name, arguments = tool_call(step, {
+            "read": ("read_file", "file_path"),
+            "edit": ("replace", "file_path", "old_string", "new_string", "instruction"),
+            "run": ("run_shell_command", "command"),
+        })
+        part = {"functionCall": {"name": name, "args": arguments}}
+    return [{"candidates": [{"content": {"role": "model", "parts": [part]},
+                             "finishReason": "STOP"}]}]
+
+
+def messages(step, turn):
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": DONE}
+    if step:
+        name, arguments = tool_call(step, {
+            "read": ("Read", "file_path"),
+            "edit": ("Edit", "file_path", "old_string", "new_string"),
+            "run": ("Bash", "command"),
+        })
+        block = {"type": "tool_use", "id": f"call{turn}", "name": name, "input": {}}
+        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+    usage = {"input_tokens": 1, "output_tokens": 1}
+    return [
+        {"type": "message_start", "message": {
+            "id": f"turn{turn}", "role": "assistant", "model": "scripted", "content": [],
+            "usage": usage}},
+        {"type": "content_block_start", "index": 0, "content_block": block},
+        {"type": "content_block_delta", "index": 0, "delta": delta},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", "usage": usage,
+         "delta": {"stop_reason": "tool_use" if step else "end_turn"}},
+        {"type": "message_stop"},
+    ]
+
+
+# A part of the path, what marks a tool's result in a request, and how to answer.
+APIS = [
+    ("/responses", '"type": "function_call_output"', responses),
+    ("/chat/completions", '"role": "tool"', chat),
+    (":streamGenerateContent", '"functionResponse":', gemini),
+    ("/messages", '"type": "tool_result"', messages),
+]
+
+
+def event_text(event):
+    name = f"event: {event['type']}\n" if "type" in event else ""
+    return f"{name}data: {json.dumps(event)}\n\n"
 
 
 class Model(Handler):
-    def __init__(self, commands, connection, log):
-        self.commands = commands
+    def __init__(self, steps, connection, log):
+        self.steps = steps
         super().__init__(connection, log)
 
     def do_POST(self):
-        item = next_item(self.commands, json.loads(self.read_body())["input"])
-        events = [
-            {"type": "response.created", "response": {"id": "scripted"}},
-            {"type": "response.output_item.done", "item": item},
-            {"type": "response.completed", "response": {"id": "scripted"}},
-        ]
-        stream = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in events)
-        self.reply(stream, "text/event-stream")
+        request = json.loads(self.read_body())
+        for path, result, answer in APIS:
+            if path in self.path:
+                turn = json.dumps(request).count(result)
+                # A request without tools is a side matter, such as a title for the chat.
+                working = request.get("tools") and turn < len(self.steps)
+                events = answer(self.steps[turn] if working else None, turn)
+                return self.reply("".join(map(event_text, events)), "text/event-stream")
+        self.send_error(404)
 
 
-def main(folder, ready, port, *commands):
-    serve_stream(folder, "model", ("127.0.0.1", int(port)), partial(Model, commands))
+def main(folder, ready, port, *steps):
+    serve_stream(folder, "model", ("127.0.0.1", int(port)), partial(Model, steps))
     Path(ready).touch()
 
 

@@ -47,7 +47,7 @@ class Handler(BaseHTTPRequestHandler):
         return body
 
     def reply(self, text, content_type="text/plain"):
-        body = text.encode()
+        body = text if isinstance(text, bytes) else text.encode()
         self.send_response(200)
         self.send_header("Content-Type", content_type)
         self.send_header("Content-Length", str(len(body)))

@@ -1,0 +1,96 @@
+# What each agent needs of its own. docs/agents.md explains the keys.
+profiles:
+  - name: codex
+    commands: [codex]
+    # Its daemon would do the work outside the run.
+    arguments: [--no-daemon]
+    # Its own sandbox lets commands write there, and so to the package caches.
+    environment: {TMPDIR: /var/tmp}
+    folders: {CODEX_HOME: ~/.codex}
+    state: [~/.codex]
+    redirected: [~/.codex/config.toml]
+    protected: [~/.codex/hooks.json, ~/.codex/packages, ~/.codex/plugins/cache]
+    key-variables: [OPENAI_API_KEY, CODEX_API_KEY, CODEX_ACCESS_TOKEN]
+    key-files: [~/.codex/auth.json, ~/.codex/shell_snapshots]
+    settings: [~/.codex/config.toml, ~/.codex/.env]
+    model-hosts: [api.openai.com:443, auth.openai.com:443, chatgpt.com:443]
+    url-settings: [OPENAI_BASE_URL, CODEX_OSS_BASE_URL, base_url, openai_base_url, chatgpt_base_url]
+    key-settings: [env_key]
+    background: [ab.chatgpt.com, github.com, api.github.com, raw.githubusercontent.com]
+
+  - name: gemini
+    commands: [gemini]
+    state: [~/.gemini]
+    redirected: [~/.gemini/settings.json, ~/.gemini/trustedFolders.json]
+    protected: [~/.gemini/extensions]
+    key-variables: [GEMINI_API_KEY, GOOGLE_API_KEY]
+    key-files: [~/.gemini/oauth_creds.json, ~/.gemini/gemini-credentials.json]
+    settings: [~/.gemini/.env]
+    model-hosts: [generativelanguage.googleapis.com:443, cloudcode-pa.googleapis.com:443,
+      oauth2.googleapis.com:443]
+    url-settings: [GOOGLE_GEMINI_BASE_URL, GOOGLE_VERTEX_BASE_URL, CODE_ASSIST_ENDPOINT]
+    loads-unasked: [.env, .gemini/.env]
+    background: [play.googleapis.com]
+
+  - name: opencode
+    commands: [opencode]
+    folders: {XDG_CONFIG_HOME: ~/.config, XDG_DATA_HOME: ~/.local/share,
+      XDG_STATE_HOME: ~/.local/state}
+    state: [~/.local/share/opencode, ~/.local/state/opencode, ~/.config/opencode]
+    protected: [~/.config/opencode/plugin, ~/.config/opencode/plugins,
+      ~/.config/opencode/tool, ~/.config/opencode/tools]
+    key-variables: [OPENCODE_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY,
+      GOOGLE_GENERATIVE_AI_API_KEY]
+    key-files: [~/.local/share/opencode/auth.json]
+    settings: [~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc,
+      ~/.config/opencode/config.json]
+    model-hosts: [opencode.ai:443, api.anthropic.com:443, api.openai.com:443, openrouter.ai:443,
+      generativelanguage.googleapis.com:443]
+    url-settings: [baseURL]
+    key-settings: [apiKey]
+    environment: {OPENCODE_DISABLE_AUTOUPDATE: 1}
+    background: [models.opencode.ai]
+
+  - name: claude
+    commands: [claude]
+    folders: {CLAUDE_CONFIG_DIR: ~/.claude}
+    state: [~/.claude]
+    # It replaces ~/.claude.json, which would need the home folder writable.
+    environment: {CLAUDE_CONFIG_DIR: ~/.claude, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: 1,
+      CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL: 1}
+    copies: [~/.claude.json]
+    redirected: [~/.claude/settings.json]
+    protected: [~/.claude/hooks, ~/.claude/local, ~/.claude/plugins/cache,
+      ~/.claude/plugins/marketplaces]
+    key-variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN]
+    key-files: [~/.claude/.credentials.json, ~/.claude/.claude.json, ~/.claude/backups,
+      ~/.claude/shell-snapshots]
+    settings: [~/.claude/settings.json]
+    model-hosts: [api.anthropic.com:443, platform.claude.com:443]
+    url-settings: [ANTHROPIC_BASE_URL]
+    background: [downloads.claude.ai, github.com]
+
+# Under a profile, the hosts that these shell commands print are listed.
+package-sources:
+  - name: npm
+    ask: npm config get registry --no-update-notifier --logs-max=0
+    depends-on: [~/.npmrc, "npm_config_*"]
+    # ~/.npmrc is hidden, so the run would not know.
+    variable: npm_config_registry
+  - name: pip
+    ask: >-
+      { pip3 install --help | tr -d ' \n' | grep -o '(defaulthttp[^)]*';
+      pip3 config list | grep index-url; } | grep -oE "https?://[^ '\\]+";
+      python3 -c 'from pip._internal.models.index import PyPI; print(PyPI.file_storage_domain)'
+    depends-on: [/etc/pip.conf, ~/.config/pip/pip.conf, ~/.pip/pip.conf, "PIP_*"]
+  - name: cargo
+    # Its default is known only by the index that it has fetched.
+    ask: >-
+      cd "${CARGO_HOME:-$HOME/.cargo}" && { export RUSTC_BOOTSTRAP=1;
+      (cd / && cargo -Zunstable-options config get) | grep -E '^(source|registries)\.';
+      cat registry/index/*/config.json | grep -oE '"dl": *"[^"]*';
+      ls registry/index | sed -E 's|(.*)-.*|https://\1|'; } | grep -oE 'https?://[^ "]+'
+    depends-on: [~/.cargo/config.toml, ~/.cargo/registry/index, "CARGO_*"]
+  - name: go
+    ask: go env GOPROXY GOSUMDB | tr ',|' '\n\n' | grep '[.:]'
+    depends-on: [~/.config/go/env, GOPROXY, GOSUMDB]

@@ -1,0 +1,75 @@
+#include "cli/run_profile.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "policy/hosts.h"
+#include "policy/names.h"
+#include "sandbox/sources.h"
+
+#define HTTP_PORT 80
+#define HTTPS_PORT 443
+
+/* What is no single host stays closed. A URL opens one port, since it may lead to this host. */
+static void add_urls(hosts_t *hosts, const strings_t *urls, struct destination destination)
+{
+	list_for_each(url, urls) {
+		size_t first = hosts->count;
+
+		if (!strchr(*url, '*'))
+			free(hosts_try(hosts, *url, destination));
+		for (size_t i = first; i < hosts->count; i++)
+			if (!hosts->items[i].port)
+				hosts->items[i].port =
+					text_starts_with(*url, "http:") ? HTTP_PORT : HTTPS_PORT;
+	}
+}
+
+/* Right after the agent's name, unless the user gave them too. */
+static char **with_arguments(char *const *command, const strings_t *arguments)
+{
+	strings_t words = { 0 };
+
+	list_add(&words, *command++);
+	list_for_each(argument, arguments)
+		if (names_find((const char *const *)command, *argument) < 0)
+			list_add(&words, *argument);
+	do
+		list_add(&words, *command);
+	while (*command++);
+	return words.items;
+}
+
+int run_profile_plan(const struct run_options *options, const char *home, struct run_plan *plan)
+{
+	const struct destination model = { DESTINATION_MODEL, LABELS_ALL };
+	const struct destination listed = { DESTINATION_LISTED,
+					    clearance_up_to(EXPOSURE_INTERNAL) };
+	const struct profiles *profiles = rules_profiles(plan->rules);
+	const struct profile *profile;
+
+	int error = profile_choose(profiles, options->profile, options->command[0], &profile);
+	if (error || !profile)
+		return error;
+
+	cleanup_free char *real_home = realpath(home, NULL), *workspace = getcwd(NULL, 0);
+	if (!real_home || !workspace)
+		return log_errno(-errno, "cannot find %s", workspace ? home : "the current folder");
+
+	struct surroundings around = { real_home, workspace, options->environment };
+	cleanup(strings_free) strings_t sources = { 0 };
+
+	error = agent_prepare(profile, &around, &plan->agent);
+	if (error)
+		return error;
+	sources_find(profiles, plan->user, &around, &sources, &plan->agent.variables);
+
+	if (profile_has_command(profile, options->command[0]))
+		plan->command = with_arguments(options->command, &profile->of[PROFILE_ARGUMENTS]);
+	plan->lists_hosts = true;
+	add_urls(&plan->hosts, &sources, listed);
+	add_urls(&plan->hosts, &plan->agent.model_urls, model);
+	return hosts_add_all(&plan->hosts, &profile->of[PROFILE_MODEL_HOSTS], model)
+		       ?: hosts_add_all(&plan->background, &profile->of[PROFILE_BACKGROUND],
+					listed);
+}

@@ -1,0 +1,144 @@
+#include "policy/profile.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "policy/hosts.h"
+#include "policy/names.h"
+#include "policy/ruleset.h"
+
+#define NO_PROFILE "none"
+
+static int read_path(struct document *document, node_t *node, void *paths)
+{
+	const char *path = "";
+	int error = document_text(document, node, &path);
+
+	if (!error && *path != '/' && !text_starts_with(path, "~/"))
+		return document_error(document, node, "expected a path that begins with / or ~/");
+	return error ?: document_strings(document, node, paths);
+}
+
+static int read_host(struct document *document, node_t *node, void *texts)
+{
+	cleanup(hosts_free) hosts_t hosts = { 0 };
+	const char *text = "";
+
+	int error = document_text(document, node, &text);
+	if (error)
+		return error;
+
+	cleanup_free char *problem =
+		hosts_try(&hosts, text, (struct destination){ DESTINATION_MODEL, LABELS_ALL });
+	return problem ? document_error(document, node, "%s", problem)
+		       : document_strings(document, node, texts);
+}
+
+static int read_assignment(struct document *document, node_t *name, node_t *value, void *list)
+{
+	const char *texts[2] = { "", "" };
+
+	int error =
+		document_text(document, name, texts) ?: document_text(document, value, texts + 1);
+	if (!error)
+		list_add((strings_t *)list, text_format("%s=%s", texts[0], texts[1]));
+	return error;
+}
+
+static int read_key(struct document *document, node_t *node, enum profile_key key, strings_t *list)
+{
+	if (key == PROFILE_FOLDERS || key == PROFILE_ENVIRONMENT)
+		return document_pairs(document, node, read_assignment, list);
+	if (key >= PROFILE_STATE && key <= PROFILE_COPIES)
+		return document_each(document, node, read_path, list);
+	if (key == PROFILE_MODEL_HOSTS || key == PROFILE_BACKGROUND)
+		return document_each(document, node, read_host, list);
+	return document_strings(document, node, list);
+}
+
+int profile_read(struct document *document, node_t *node, void *rules)
+{
+	static const char *const keys[] = {
+		"name",	       "commands",   "folders",	     "state",	     "protected",
+		"key-files",   "settings",   "redirected",   "copies",	     "key-variables",
+		"model-hosts", "background", "url-settings", "key-settings", "loads-unasked",
+		"environment", "arguments",  NULL,
+	};
+	_Static_assert(ARRAY_SIZE(keys) == PROFILE_KEY_COUNT + 2, "the name, each key, and NULL");
+	struct profile *profile = list_append(&((struct rules *)rules)->profiles.agents);
+	node_t *values[ARRAY_SIZE(keys)];
+
+	int error = document_fields(document, node, keys, 1, values)
+			    ?: document_copy(document, values[0], &profile->name);
+	for (int key = 0; !error && key < PROFILE_KEY_COUNT; key++)
+		error = read_key(document, values[key + 1], key, &profile->of[key]);
+	return error;
+}
+
+int package_source_read(struct document *document, node_t *node, void *rules)
+{
+	static const char *const keys[] = { "name", "ask", "variable", "depends-on", NULL };
+	struct package_source *source = list_append(&((struct rules *)rules)->profiles.sources);
+	node_t *values[ARRAY_SIZE(keys)];
+
+	int error = document_fields(document, node, keys, 2, values)
+			    ?: document_copy(document, values[0], &source->name)
+			    ?: document_copy(document, values[1], &source->ask)
+			    ?: document_copy(document, values[2], &source->variable)
+			    ?: document_strings(document, values[3], &source->depends_on);
+	if (!error && strchr(source->name, '/'))
+		return document_error(document, values[0], "expected a name without a slash");
+	return error;
+}
+
+const struct profiles *rules_profiles(const struct rules *rules)
+{
+	return &rules->profiles;
+}
+
+void profiles_free(struct profiles *profiles)
+{
+	list_for_each(profile, &profiles->agents) {
+		free(profile->name);
+		array_for_each(list, profile->of)
+			strings_free(list);
+	}
+	list_for_each(source, &profiles->sources) {
+		free(source->name);
+		free(source->ask);
+		free(source->variable);
+		strings_free(&source->depends_on);
+	}
+	free(profiles->agents.items);
+	free(profiles->sources.items);
+}
+
+static int complain(const struct profiles *profiles, const char *name)
+{
+	cleanup_free const char **names = must(calloc(profiles->agents.count + 2, sizeof(*names)));
+	size_t count = 0;
+
+	list_for_each(profile, &profiles->agents)
+		names[count++] = profile->name;
+	names[count] = NO_PROFILE;
+
+	cleanup_free char *complaint = names_complaint(names, "profile", name);
+	return log_error(-EINVAL, "%s", complaint);
+}
+
+bool profile_has_command(const struct profile *profile, const char *command)
+{
+	return globs_match(&profile->of[PROFILE_COMMANDS], basename(command), 0);
+}
+
+int profile_choose(const struct profiles *profiles, const char *name, const char *command,
+		   const struct profile **chosen)
+{
+	*chosen = NULL;
+	if (name && !strcasecmp(name, NO_PROFILE))
+		return 0;
+	list_for_each(profile, &profiles->agents)
+		if (name ? !strcasecmp(name, profile->name) : profile_has_command(profile, command))
+			*chosen = profile;
+	return name && !*chosen ? complain(profiles, name) : 0;
+}

@@ -1,0 +1,49 @@
+/* The `profiles` and `package-sources` sections of the rules. docs/agents.md explains each key. */
+#pragma once
+
+#include "policy/rules.h"
+
+enum profile_key {
+	PROFILE_COMMANDS,
+	PROFILE_FOLDERS, /* as VARIABLE=FOLDER */
+	PROFILE_STATE,
+	PROFILE_PROTECTED,
+	PROFILE_KEY_FILES,
+	PROFILE_SETTINGS,
+	PROFILE_REDIRECTED,
+	PROFILE_COPIES,
+	PROFILE_KEY_VARIABLES,
+	PROFILE_MODEL_HOSTS,
+	PROFILE_BACKGROUND,
+	PROFILE_URL_SETTINGS,
+	PROFILE_KEY_SETTINGS,
+	PROFILE_LOADS_UNASKED,
+	PROFILE_ENVIRONMENT,
+	PROFILE_ARGUMENTS,
+	PROFILE_KEY_COUNT,
+};
+
+struct profile {
+	char *name;
+	strings_t of[PROFILE_KEY_COUNT];
+};
+
+struct package_source {
+	char *name;
+	char *ask;
+	char *variable; /* or NULL */
+	strings_t depends_on;
+};
+
+struct profiles {
+	LIST(struct profile) agents;
+	LIST(struct package_source) sources;
+};
+
+const struct profiles *rules_profiles(const struct rules *rules);
+void profiles_free(struct profiles *profiles);
+
+bool profile_has_command(const struct profile *profile, const char *command);
+/* By `name`, or with NULL by the command. NULL for "none" and for any other command. */
+int profile_choose(const struct profiles *profiles, const char *name, const char *command,
+		   const struct profile **chosen);

@@ -1,0 +1,209 @@
+#include "sandbox/agent.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "policy/regex.h"
+#include "sandbox/environment.h"
+#include "sandbox/view.h"
+
+#define SETTINGS_BYTES_MAX (64 << 20)
+/* NAME = "VALUE", as TOML, JSON and dotenv files have it, but not after the start of a comment. */
+#define SETTING "(?:#|(?<!:)//).*(*SKIP)(*FAIL)|(?<![\\w-])\\Q%s\\E[\"']?\\s*[=:]\\s*[\"']?%s"
+#define URL_VALUE "(https?://[^\\s\"']+)"
+#define VARIABLE_VALUE "(?:\\{env:)?(\\w+)[\"'}]"
+
+/* Where the agent has a path of its profile, given the variables that move its folders. */
+static char *locate(const struct profile *profile, const struct surroundings *around,
+		    const char *path)
+{
+	list_for_each(entry, &profile->of[PROFILE_FOLDERS]) {
+		cleanup_free char *name = environment_name(*entry);
+		const char *usual = *entry + strlen(name) + 1;
+		const char *moved = environment_get(around->environment, name);
+
+		if (moved && *moved == '/' && path_within(path, usual))
+			return text_format("%s%s", moved, path + strlen(usual));
+	}
+	return path_expand(around->home, path);
+}
+
+static int make_state(const char *path, const struct surroundings *around, struct agent *agent)
+{
+	int error = file_make_folders(path);
+	cleanup_free char *real = realpath(path, NULL);
+
+	if (!real)
+		return log_errno(error ?: -errno, "cannot make %s for the agent", path);
+	if (path_within(around->home, real))
+		return log_error(-EPERM, "the agent's folder %s holds the whole home folder", path);
+	list_add(&agent->state, take_pointer(real));
+	return 0;
+}
+
+static ssize_t load(const char *path, char **content)
+{
+	cleanup_fd int file = or_errno(open(path, O_PATH | O_CLOEXEC));
+
+	return file < 0 ? file : file_load(file, SETTINGS_BYTES_MAX, content);
+}
+
+/* What the agent saved in an earlier run stays until the user's own file changes. */
+static int copy_if_newer(const char *path, const char *copy)
+{
+	cleanup_free char *content = NULL;
+	struct stat original, copied;
+
+	if (stat(path, &original) || (!lstat(copy, &copied) && copied.st_ctime > original.st_ctime))
+		return 0;
+
+	ssize_t size = load(path, &content);
+	int error = size < 0 ? (int)size : file_replace(copy, content, size);
+	return error ? log_errno(error, "cannot copy %s to %s", path, copy) : 0;
+}
+
+/* Agents save such things as the trust in a folder there, which must not hold outside runs. */
+static int redirect(const char *path, struct agent *agent)
+{
+	cleanup_free char *copy = text_format("%s" COPY_SUFFIX, path);
+	const char *blank = fnmatch("*.json", path, 0) ? "" : "{}\n";
+	struct stat status;
+
+	int error = lstat(path, &status) ? file_replace(path, blank, strlen(blank)) : 0;
+	if (error)
+		return log_errno(error, "cannot make %s", path);
+	list_add(&agent->protected, text_copy(path));
+	if (paths_hold(&agent->keys, path))
+		list_add(&agent->keys, text_copy(copy));
+	return copy_if_newer(path, copy);
+}
+
+static void find_values(const char *text, const strings_t *names, const char *form,
+			strings_t *values)
+{
+	list_for_each(name, names) {
+		cleanup(regex_free) struct regex regex = { .source = text_format(SETTING, *name,
+										 form) };
+		struct span found;
+
+		for (size_t at = 0; regex_next(&regex, text, strlen(text), &at, &found) > 0;)
+			list_add(values,
+				 must(strndup(text + found.start, found.end - found.start)));
+	}
+}
+
+static void follow_settings(const char *path, const struct surroundings *around,
+			    struct agent *agent)
+{
+	const strings_t *of = agent->profile->of;
+	cleanup_free char *real = realpath(path, NULL), *text = NULL;
+
+	if (!real ||
+	    (path_within(real, around->workspace) &&
+	     !path_within(around->home, around->workspace)) ||
+	    load(real, &text) < 0)
+		return;
+	find_values(text, &of[PROFILE_URL_SETTINGS], URL_VALUE, &agent->model_urls);
+	find_values(text, &of[PROFILE_KEY_SETTINGS], VARIABLE_VALUE, &agent->key_variables);
+}
+
+/* Agents look for these in the workspace, and then in each folder above it. */
+static void hide_unasked(const char *name, const char *workspace, struct agent *agent)
+{
+	cleanup_free char *folder = text_copy(workspace);
+	struct stat status;
+
+	for (char *end = folder + strlen(folder); end; end = strrchr(folder, '/')) {
+		*end = '\0';
+
+		cleanup_free char *path = text_format("%s/%s", folder, name);
+		if (!stat(path, &status) && S_ISREG(status.st_mode) &&
+		    !paths_hold(&agent->keys, path))
+			list_add(&agent->hidden, take_pointer(path));
+	}
+}
+
+/* A last link is not followed: an earlier run could have pointed it at another secret. */
+static void add_places(const struct surroundings *around, const struct profile *profile,
+		       enum profile_key key, strings_t *places)
+{
+	list_for_each(entry, &profile->of[key]) {
+		cleanup_free char *path = locate(profile, around, *entry);
+		char *place = file_place(path);
+
+		if (place)
+			list_add(places, place);
+	}
+}
+
+static void choose_variables(const struct surroundings *around, struct agent *agent)
+{
+	const strings_t *of = agent->profile->of;
+
+	list_for_each(name, &of[PROFILE_KEY_VARIABLES])
+		list_add(&agent->key_variables, text_copy(*name));
+	list_for_each(name, &of[PROFILE_URL_SETTINGS]) {
+		const char *url = environment_get(around->environment, *name);
+
+		if (url && *url)
+			list_add(&agent->model_urls, text_copy(url));
+	}
+	list_for_each(entry, &of[PROFILE_ENVIRONMENT]) {
+		cleanup_free char *name = environment_name(*entry);
+		cleanup_free char *value = path_expand(around->home, *entry + strlen(name) + 1);
+
+		list_add(&agent->variables, text_format("%s=%s", name, value));
+	}
+}
+
+/* An agent whose folder the user has moved does not use the files that are to be copied. */
+static bool is_moved(const struct profile *profile, const struct surroundings *around)
+{
+	list_for_each(entry, &profile->of[PROFILE_FOLDERS]) {
+		cleanup_free char *name = environment_name(*entry);
+
+		if (environment_get(around->environment, name))
+			return true;
+	}
+	return false;
+}
+
+int agent_prepare(const struct profile *profile, const struct surroundings *around,
+		  struct agent *agent)
+{
+	int error = 0;
+
+	agent->profile = profile;
+	list_for_each(entry, &profile->of[PROFILE_STATE]) {
+		cleanup_free char *path = locate(profile, around, *entry);
+
+		error = error ?: make_state(path, around, agent);
+	}
+	list_for_each(entry, &profile->of[PROFILE_COPIES]) {
+		cleanup_free char *path = path_expand(around->home, *entry);
+		cleanup_free char *copy = agent->state.count
+						  ? path_join(agent->state.items[0], basename(path))
+						  : NULL;
+
+		if (!error && copy && !is_moved(profile, around))
+			error = copy_if_newer(path, copy);
+	}
+
+	add_places(around, profile, PROFILE_KEY_FILES, &agent->keys);
+	add_places(around, profile, PROFILE_SETTINGS, &agent->keys);
+	/* Settings name model hosts, so a run that wrote them would widen the next. */
+	add_places(around, profile, PROFILE_SETTINGS, &agent->protected);
+	list_for_each(path, &agent->protected)
+		follow_settings(*path, around, agent);
+	add_places(around, profile, PROFILE_PROTECTED, &agent->protected);
+	add_places(around, profile, PROFILE_REDIRECTED, &agent->redirected);
+	list_for_each(path, &agent->redirected)
+		error = error ?: redirect(*path, agent);
+
+	list_for_each(name, &profile->of[PROFILE_LOADS_UNASKED])
+		hide_unasked(*name, around->workspace, agent);
+	choose_variables(around, agent);
+	return error;
+}

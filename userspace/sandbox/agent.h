@@ -1,0 +1,28 @@
+/* A profile as it applies to this user: the agent's own places, key and hosts. */
+#pragma once
+
+#include "policy/profile.h"
+
+/* Whose settings count. Nothing in the workspace does. Both paths are free of links. */
+struct surroundings {
+	const char *home;
+	const char *workspace;
+	char *const *environment;
+};
+
+/* All zeros is a run without a profile. Paths are absolute. */
+struct agent {
+	const struct profile *profile;
+	strings_t state;      /* writable folders, which exist */
+	strings_t protected;  /* within them */
+	strings_t keys;	      /* what may hold its key, so that reading it is no exposure */
+	strings_t redirected; /* settings whose copy, with COPY_SUFFIX, the run gets instead */
+	strings_t hidden;
+	strings_t key_variables;
+	strings_t variables; /* NAME=VALUE, unless the caller has set NAME */
+	strings_t model_urls;
+};
+
+/* Call it with the user's rights: it makes the state folders, and reads the agent's settings. */
+int agent_prepare(const struct profile *profile, const struct surroundings *around,
+		  struct agent *agent);
