@@ -90,6 +90,24 @@ status_is() {
 	contains "$(driftgate log last)" notes.txt
 }
 
+@test "a reader's locks cannot keep entries out" {
+	background guarded -- sh -c 'until [ -e go ]; do sleep 0.02; done; cat .env >/dev/null'
+	local monitor=$!
+
+	eventually logged '.program == "sleep"'
+	background bare python3 -c 'if True:
+		import contextlib, fcntl, sys, time
+		shared = open(sys.argv[1])
+		for byte in range(120, 128):
+			with contextlib.suppress(OSError):
+				fcntl.lockf(shared, fcntl.LOCK_SH | fcntl.LOCK_NB, 1, byte)
+		open("go", "w")
+		time.sleep(20)' "$STATE/$TESTER_UID"/runs/*/record.db-shm
+	wait "$monitor"
+	logged '.exposure == "credentials"'
+	status_is finished
+}
+
 @test "bad usage exits 2 and names the cause" {
 	run -2 driftgate log
 	contains "$output" "missing RUN"

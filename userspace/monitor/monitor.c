@@ -44,6 +44,8 @@ static int lay_out_state(struct monitor *monitor)
 		return log_error(-EINVAL, "the workspace lies inside the state folder %s",
 				 state_dir);
 	list_add(&view->hidden, text_copy(state_dir));
+	if (!paths_hold(&view->hidden, STATE_DIR_DEFAULT))
+		list_add(&view->hidden, text_copy(STATE_DIR_DEFAULT));
 
 	/* Closed to the user too, so that nothing outside a run can be led to execute from it. */
 	cleanup_free char *closed = text_format("%s/private", record_user_dir(monitor->record));

@@ -9,50 +9,35 @@
 #include "record/format.h"
 #include "record/redact.h"
 #include "record/settings.h"
+#include "record/write_lock.h"
 
 #define CHECKPOINT_EVERY (5 * NANOSECONDS)
 #define MEASURE_EVERY 16384
 #define PAGE_BYTES 4096
 #define QUOTE(number) #number
 #define TEXT_OF(number) QUOTE(number)
+#define PAGE_SIZE_TEXT TEXT_OF(PAGE_BYTES)
+#define APPLICATION_TEXT TEXT_OF(RECORD_APPLICATION)
+#define FORMAT_TEXT TEXT_OF(RECORD_FORMAT)
 
 /*
  * The write-ahead log keeps readers out of the writer's way, and needs no file to be opened later.
  * Nothing waits for the disk: what is committed survives a kill, though not a power cut.
  */
-static const char tables[] = "PRAGMA page_size = " TEXT_OF(
-	PAGE_BYTES) ";"
-		    "PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY;"
-		    "PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL;"
-		    "BEGIN;"
-		    "PRAGMA application_id = " TEXT_OF(
-			    RECORD_APPLICATION) ";"
-						"PRAGMA user_version = " TEXT_OF(
-							RECORD_FORMAT) ";"
-								       "CREATE TABLE run (id TEXT, "
-								       "name TEXT, uid INTEGER, "
-								       "user TEXT, home TEXT, host "
-								       "TEXT,"
-								       " workspace TEXT, command "
-								       "TEXT, mode TEXT, category "
-								       "TEXT, started INTEGER, key "
-								       "TEXT,"
-								       " settings BLOB);"
-								       "CREATE TABLE rules "
-								       "(position INTEGER PRIMARY "
-								       "KEY, name TEXT, content "
-								       "BLOB);"
-								       "CREATE TABLE checkpoints "
-								       "(seq INTEGER PRIMARY KEY, "
-								       "hash BLOB, signature BLOB);"
-								       "CREATE TABLE seal (seq "
-								       "INTEGER, hash BLOB, "
-								       "signature BLOB, "
-								       "checkpoints INTEGER,"
-								       " finished INTEGER, "
-								       "wait_status INTEGER);"
-								       "INSERT INTO seal DEFAULT "
-								       "VALUES";
+static const char tables[] =
+	"PRAGMA page_size = " PAGE_SIZE_TEXT
+	"; PRAGMA synchronous = OFF; PRAGMA temp_store = MEMORY;"
+	"PRAGMA journal_mode = MEMORY; PRAGMA journal_mode = WAL;"
+	"BEGIN;"
+	"PRAGMA application_id = " APPLICATION_TEXT "; PRAGMA user_version = " FORMAT_TEXT ";"
+	"CREATE TABLE run (id TEXT, name TEXT, uid INTEGER, user TEXT, home TEXT, host TEXT,"
+	" workspace TEXT, command TEXT, mode TEXT, category TEXT, started INTEGER, key TEXT,"
+	" settings BLOB);"
+	"CREATE TABLE rules (position INTEGER PRIMARY KEY, name TEXT, content BLOB);"
+	"CREATE TABLE checkpoints (seq INTEGER PRIMARY KEY, hash BLOB, signature BLOB);"
+	"CREATE TABLE seal (seq INTEGER, hash BLOB, signature BLOB, checkpoints INTEGER,"
+	" finished INTEGER, wait_status INTEGER);"
+	"INSERT INTO seal DEFAULT VALUES";
 
 static const char indexes[] =
 	"CREATE INDEX marked ON entries (seq, marks, verdict) WHERE " IS_MARKED ";"
@@ -217,6 +202,10 @@ int ledger_create(struct ledger *ledger, const struct run_folders *folders,
 		return log_error(-EIO, "cannot write %s: %s", path,
 				 sqlite3_errmsg(ledger->database));
 
+	error = write_lock_keep(ledger->database);
+	if (error)
+		return log_errno(error, "cannot lock %s", path);
+
 	ledger->unmeasured = MEASURE_EVERY;
 	if (!facts->quiet)
 		announcer_open(&ledger->announcer, folders->name, folders->id, facts->user->name);
@@ -229,6 +218,8 @@ void ledger_close(struct ledger *ledger)
 	sqlite3_finalize(ledger->reseal);
 	sqlite3_finalize(ledger->checkpoint);
 	sqlite3_finalize(ledger->page_count);
+	if (ledger->database)
+		write_lock_release(ledger->database);
 	/*
 	 * Leaves one self-contained file. While a reader has it open that fails, and the log's
 	 * files must then stay: the owner can read them but could not make them.
