@@ -149,7 +149,7 @@ static char *without_login(char *url)
 	const char *login_end = memrchr(host, '@', strcspn(host, "/"));
 
 	if (login_end)
-		memmove(host, login_end + 1, strlen(login_end));
+		memmove(host, login_end + 1, strlen(login_end + 1) + 1);
 	return url;
 }
 
