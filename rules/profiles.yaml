@@ -9,7 +9,8 @@ profiles:
     folders: {CODEX_HOME: ~/.codex}
     state: [~/.codex]
     redirected: [~/.codex/config.toml]
-    protected: [~/.codex/hooks.json, ~/.codex/packages, ~/.codex/plugins/cache]
+    protected: [~/.codex/hooks.json, ~/.codex/packages, ~/.codex/plugins/cache,
+      ~/.codex/rules, ~/.codex/prompts, ~/.codex/AGENTS.md]
     key-variables: [OPENAI_API_KEY, CODEX_API_KEY, CODEX_ACCESS_TOKEN]
     key-files: [~/.codex/auth.json, ~/.codex/shell_snapshots]
     settings: [~/.codex/config.toml, ~/.codex/.env]
@@ -22,7 +23,7 @@ profiles:
     commands: [gemini]
     state: [~/.gemini]
     redirected: [~/.gemini/settings.json, ~/.gemini/trustedFolders.json]
-    protected: [~/.gemini/extensions]
+    protected: [~/.gemini/extensions, ~/.gemini/commands, ~/.gemini/policies, ~/.gemini/skills]
     key-variables: [GEMINI_API_KEY, GOOGLE_API_KEY]
     key-files: [~/.gemini/oauth_creds.json, ~/.gemini/gemini-credentials.json]
     settings: [~/.gemini/.env]
@@ -38,7 +39,8 @@ profiles:
       XDG_STATE_HOME: ~/.local/state}
     state: [~/.local/share/opencode, ~/.local/state/opencode, ~/.config/opencode]
     protected: [~/.config/opencode/plugin, ~/.config/opencode/plugins,
-      ~/.config/opencode/tool, ~/.config/opencode/tools]
+      ~/.config/opencode/tool, ~/.config/opencode/tools, ~/.config/opencode/AGENTS.md,
+      ~/.local/share/opencode/bin]
     key-variables: [OPENCODE_API_KEY, ANTHROPIC_API_KEY, OPENAI_API_KEY, OPENROUTER_API_KEY,
       GOOGLE_GENERATIVE_AI_API_KEY]
     key-files: [~/.local/share/opencode/auth.json]
@@ -61,7 +63,8 @@ profiles:
     copies: [~/.claude.json]
     redirected: [~/.claude/settings.json]
     protected: [~/.claude/hooks, ~/.claude/local, ~/.claude/plugins/cache,
-      ~/.claude/plugins/marketplaces]
+      ~/.claude/plugins/marketplaces, ~/.claude/commands, ~/.claude/agents, ~/.claude/skills,
+      ~/.claude/CLAUDE.md]
     key-variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN]
     key-files: [~/.claude/.credentials.json, ~/.claude/.claude.json, ~/.claude/backups,
       ~/.claude/shell-snapshots]
