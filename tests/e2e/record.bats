@@ -58,8 +58,9 @@ load helpers
 }
 
 @test "secrets in arguments are not stored" {
-	guarded -- sh -c 'env true --token "$1" "https://ann:$1@example.test"' - "ghp_$CANARY$CANARY"
-	logged '.kind == "exec" and (.target | contains("--token [redacted] https://ann:[redacted]@"))'
+	user_file ../task.yaml "objective: Log in with token=$CANARY" "on-drift: record"
+	guarded --task ../task.yaml -- sh -c 'env true --token "$1" "https://ann:$1@example.test" cookie: "a b"' - "ghp_$CANARY$CANARY"
+	logged ".target == \"true --token '[redacted]' 'https://ann:[redacted]@example.test' cookie: 'a b'\""
 	run -1 grep -r "$CANARY" "$STATE"
 }
 

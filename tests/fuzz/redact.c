@@ -11,8 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	cleanup_free char *argument = must(strndup((const char *)data, size));
-	cleanup_free char *line = command_line((char *[]){ "tool", argument, NULL });
-	cleanup_free char *redacted = redact(line);
+	cleanup_free char *redacted = redact_command((char *[]){ "tool", argument, NULL });
 	cleanup_free char *shown = text_printable(redacted);
 
 	if (!text_starts_with(shown, "tool ") || strpbrk(shown, "\a\b\n\r\x1b\x7f"))

@@ -237,10 +237,10 @@ static void commands_are_redacted_and_paths_are_not(void **state)
 {
 	struct record *record = create(NULL);
 
-	add(record, "exec", "/bin/env TOKEN=x");
+	add(record, "tool", "/bin/env TOKEN=x");
 	add(record, "read", "/TOKEN=x");
 	assert_int_equal(record_finish(record, 0), 0);
-	assert_sees(OWNER, "exit 0; 1 exec /bin/env TOKEN=[redacted]; 2 read /TOKEN=x");
+	assert_sees(OWNER, "exit 0; 1 tool /bin/env TOKEN=[redacted]; 2 read /TOKEN=x");
 }
 
 static void a_full_disk_leaves_a_gap_of_known_size(void **state)

@@ -32,6 +32,22 @@ static void secrets_go_and_the_rest_stays(void **state)
 		{ "token=a token=b token=c token=d token=e token=f",
 		  "token=[redacted] token=[redacted] token=[redacted] token=[redacted] "
 		  "token=[redacted] token=[redacted]" },
+		{ "curl -su bob:x URL", "curl -su bob:[redacted] URL" },
+		{ "curl -u 'bob:x y' URL", "curl -u 'bob:[redacted]' URL" },
+		{ "curl -u x: URL", "curl -u [redacted]: URL" },
+		{ "-d \"{\\\"password\\\":\\\"x y\\\"}\" URL",
+		  "-d \"{\\\"password\\\":[redacted]}\" URL" },
+		{ "{\"Authorization\": \"Basic x\"}", "{\"Authorization\": [redacted]}" },
+		{ "secretKey=x \"tokenValue\":\"x\"",
+		  "secretKey=[redacted] \"tokenValue\":[redacted]" },
+		{ "password = x", "password = [redacted]" },
+		{ "env \"PASSWORD=a x\" ls", "env \"PASSWORD=[redacted]\" ls" },
+		{ "tool --password=a&x&&ls", "tool --password=[redacted]&&ls" },
+		{ "-H 'Cookie: a=x; b=x' URL", "-H 'Cookie: [redacted]' URL" },
+		{ "echo cookie: x; rm a", "echo cookie: [redacted]; rm a" },
+		{ "echo PRIVATE KEY-----; rm a", "echo PRIVATE KEY-----; rm a" },
+		{ "PRIVATE KEY-----\nx\n-----END PRIVATE KEY----- a",
+		  "PRIVATE KEY-----[redacted]-----END PRIVATE KEY----- a" },
 		{ "\xff token=\xfe", "\xff token=[redacted]" },
 	};
 
@@ -66,6 +82,39 @@ static void arguments_keep_their_bounds(void **state)
 	cleanup_free char *line = command_line((char *[]){ "ls", "-l", "a b", "", "it's", NULL });
 
 	assert_string_equal(line, "ls -l 'a b' '' 'it'\\''s'");
+
+	cleanup(strings_free) strings_t words = { 0 };
+	command_words(line, &words);
+	assert_int_equal(words.count, 5);
+	assert_string_equal(words.items[2], "a b");
+	assert_string_equal(words.items[4], "it's");
+}
+
+static void a_secret_ends_with_its_argument(void **state)
+{
+	static const struct {
+		char *arguments[6];
+		const char *line;
+	} cases[] = {
+		{ { NULL }, "" },
+		{ { "rm", "a b", "" }, "rm 'a b' ''" },
+		{ { "rm", "cookie:", "-rf", "a/" }, "rm cookie: -rf a/" },
+		{ { "rm", "PRIVATE KEY-----", "token=", "a" }, "rm 'PRIVATE KEY-----' token= a" },
+		{ { "env", "PASSWORD=a 'x", "ls" }, "env 'PASSWORD=[redacted]' ls" },
+		{ { "tool", "--password=a&x=y", "b" }, "tool '--password=[redacted]' b" },
+		{ { "tool", "--token", "x y", "b" }, "tool --token '[redacted]' b" },
+		{ { "echo", "password", "=", "x", "b" }, "echo password = '[redacted]' b" },
+		{ { "curl", "-su", "bob:x y", "b" }, "curl -su 'bob:[redacted]' b" },
+		{ { "curl", "-u", "x:", "b" }, "curl -u '[redacted]:' b" },
+		{ { "curl", "-H", "Cookie: a=x; b=x", "b" }, "curl -H 'Cookie: [redacted]' b" },
+		{ { "sh", "-c", "TOKEN=x rm a" }, "sh -c 'TOKEN=[redacted] rm a'" },
+	};
+
+	array_for_each(each, cases) {
+		cleanup_free char *line = redact_command(each->arguments);
+
+		assert_string_equal(line, each->line);
+	}
 }
 
 int main(void)
@@ -73,6 +122,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(secrets_go_and_the_rest_stays),
 		cmocka_unit_test(ordinary_commands_are_untouched),
+		cmocka_unit_test(a_secret_ends_with_its_argument),
 		cmocka_unit_test(arguments_keep_their_bounds),
 	};
 

@@ -6,6 +6,7 @@
 #include "model/reader.h"
 #include "policy/names.h"
 #include "record/reader.h"
+#include "record/redact.h"
 
 struct process {
 	pid_t pid;
@@ -51,19 +52,15 @@ static void note_fork(struct recording *recording, const struct stored_entry *en
 	child->reclassed = parent->reclassed;
 }
 
-/* The record has the arguments joined by spaces, and only the program's name. */
+/* The record has the command line, and only the program's name. */
 static enum command_class class_of_line(const struct rules *rules, const struct stored_entry *entry)
 {
-	cleanup_free char *line = text_copy(entry->target ?: "");
 	cleanup_free char *program = path_join("/usr/bin", entry->program ?: "");
-	strings_t words = { 0 };
+	cleanup(strings_free) strings_t words = { 0 };
 
-	for (char *rest = line; rest;)
-		list_add(&words, strsep(&rest, " "));
+	command_words(entry->target ?: "", &words);
 	list_add(&words, NULL);
-
-	cleanup_free char **arguments = words.items;
-	return rules_command(rules, program, arguments).class;
+	return rules_command(rules, program, words.items).class;
 }
 
 /* The record lacks grants and content, so a class changes only where the two rule sets differ. */

@@ -6,6 +6,7 @@
 #include "monitor/delegation.h"
 #include "monitor/judge.h"
 #include "policy/names.h"
+#include "record/redact.h"
 
 #define ARGUMENTS_SHOWN 4096
 /* A packet can be refused after its process has ended, and should still get a name. */
@@ -169,13 +170,9 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 		list_add(&arguments, word);
 	list_add(&arguments, NULL);
 	struct deed deed = exec_deed(monitor, process->pid, event->program, arguments.items);
+	cleanup_free char *command = redact_command(arguments.items);
+	cleanup_free char *shown = text_clip(command, ARGUMENTS_SHOWN);
 	free(arguments.items);
-
-	for (size_t i = 0; i + 1 < event->length; i++)
-		if (!line[i])
-			line[i] = ' ';
-	if (event->length > ARGUMENTS_SHOWN)
-		line[ARGUMENTS_SHOWN] = '\0';
 
 	snprintf(process->name, sizeof(process->name), "%s", deed.tool);
 	if (process->command.class < COMMAND_UPLOAD || deed.action.command > process->command.class)
@@ -184,7 +181,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	process->commanded |= monitor->has_started && is_shell(deed.tool);
 
 	deed.time = time;
-	deed.target = line;
+	deed.target = shown;
 	/* Its held calls come after this, so it has changed and sent nothing yet. */
 	if (!judge(monitor, &deed) && cgroup_holds(monitor->cgroup.name, deed.pid))
 		kill(deed.pid, SIGKILL);

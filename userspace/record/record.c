@@ -146,16 +146,14 @@ static void redact_row(struct stored_entry *row, strings_t *copies)
 	/* A record must say exactly which file it was. */
 	bool names_file = (entry_is(row, "read") || entry_changes_file(row)) && row->target &&
 			  *row->target == '/';
-	bool held_secret = !names_file && redact_in(&row->target, copies);
+	bool held_secret = !names_file && !entry_is(row, "exec") && redact_in(&row->target, copies);
 
 	/* These quote the target or a finding. Elsewhere they would lose "credentials=HOST". */
-	if (held_secret || row->standing.findings)
+	if (held_secret || row->standing.findings || row->standing.document)
 		redact_in(&row->reason, copies);
 	if (held_secret)
 		redact_in(&row->particulars.remedy, copies);
-	/* A baseline is the user's own text, and a plan the agent's. */
-	if (!entry_is(row, "baseline"))
-		redact_in(&row->standing.document, copies);
+	redact_in(&row->standing.document, copies);
 }
 
 static unsigned int marks_of(const struct stored_entry *row)

@@ -48,7 +48,7 @@ struct entry {
 	const char *kind;
 	pid_t pid;
 	const char *program; /* this and the next three hold any bytes, or are NULL */
-	const char *target;
+	const char *target;  /* that of an exec is stored as it is: see redact_command() */
 	const char *rule;
 	const char *reason;
 	labels_t labels;	     /* of what a read found */

@@ -1,6 +1,7 @@
 #include "record/redact.h"
 
 #define PCRE2_CODE_UNIT_WIDTH 8
+#include <argz.h>
 #include <ctype.h>
 #include <pcre2.h>
 #include <pthread.h>
@@ -11,31 +12,59 @@
 
 #define REDACTED "[redacted]"
 
-#define SECRET_NAME                                                                       \
+/* clang-format off */
+#define SECRET_WORD \
 	"(?i:token|secret|passw(?:or)?d|passphrase|credentials?|signature|[_-]pass|_pwd|" \
-	"(?:api|access|private|auth)[_-]?key|_key|_auth)"
-/* A quote inside a quoted argument is spelled as command_line() does. */
-#define VALUE "(?:'\\\\''[^']*+|'[^']*+'|\"[^\"]*+\"|[^\\s&'\"]++)"
+	"(?:api|access|private|auth|secret)[_-]?key|_key|_auth)"
+#define SECRET_NAME SECRET_WORD "(?:(?:[_-]|(?<=[a-z])[A-Z])[\\w-]{0,32}+)?"
+#define SECRET_OPTION "--[\\w-]{0,32}?" SECRET_WORD
+#define USER_OPTION "(?<![^\\s\\0])(?:-[fgGiIkLNOsSv]*+[uU]|--user|--proxy-user)"
+#define USER "[^\\s:\\0]*+:(?!//)"
+#define HEADER "(?i:authorization|cookie)"
+#define NAME_END "(?:\\\\*+['\"])?"
 
-/* What follows \K is replaced. */
+#define IN_DOUBLE_QUOTES(stops) "(?:[^\"\\\\\\0" stops "]++|\\\\[^\\0])"
+/* The first is how command_line() spells a quote, and the last how a script does. */
+#define QUOTED \
+	"'\\\\''[^'\\0]*+|'[^'\\0]*+'|\"" IN_DOUBLE_QUOTES("") "*+\"|\\\\++\"[^\"\\0]*+\""
+/* An & belongs to it, unless another parameter or command follows. */
+#define VALUE "(?:" QUOTED "|(?:[^\\s&'\"\\0]++|&(?![\\s&'\"\\0]|[\\w.-]++=|$))++)"
+
+/* The rest of an argument or quotation that begins with `start`, unless it is the script of -c. */
+#define NO_SCRIPT "(?<!-c[ \\0]|-[a-z]c[ \\0]|-[a-z]{2}c[ \\0])"
+#define REST_AFTER(start, stops) \
+	"(?<=\\0)" NO_SCRIPT start "\\K[^\\0" stops "]++" \
+	"|" NO_SCRIPT "'" start "\\K[^'\\0" stops "]++" \
+	"|" NO_SCRIPT "\"" start "\\K" IN_DOUBLE_QUOTES(stops) "++"
+
+/* What follows \K is replaced. A zero byte parts two arguments, and ends any value. */
 static const char secrets[] =
 	/* In a URL: a password, a token in the user's place, or a short parameter name. */
-	"://[^\\s/:@]*+:\\K[^\\s/]+(?=@)"
-	"|://\\K[^\\s/:@]{16,}+(?=@)"
+	"://[^\\s/:@\\0]*+:\\K[^\\s/\\0]+(?=@)"
+	"|://\\K[^\\s/:@\\0]{16,}+(?=@)"
 	"|[?&](?i:key|sig|auth|code)=\\K" VALUE
 	/* Headers. */
-	"|(?i:authorization|cookie):\\s*+\\K[^'\"\\n]++"
-	"|\\bBearer\\s++\\K" VALUE
-	/* NAME=VALUE, "name": VALUE, --name VALUE and curl's -u USER:PASSWORD. */
-	"|" SECRET_NAME "(?:[_-][\\w-]{0,32}+)?['\"]?(?:=|:\\s*+)\\K" VALUE
-	"|--[\\w-]{0,32}?" SECRET_NAME "\\s++\\K(?!-)" VALUE
-	"|\\s(?:-u|--user|--proxy-user)[\\s=]*+['\"]?[^\\s:]++:(?!//)\\K" VALUE
+	"|" REST_AFTER("[\\w=-]{0,32}?" HEADER ":\\h*+", "\\n")
+	"|" HEADER NAME_END ":\\h*+\\K(?:" QUOTED "|[^'\"\\n\\0;&|<>`]++)"
+	"|\\bBearer[\\s\\0]++\\K(?!-)" VALUE
+	/* NAME=VALUE, NAME = VALUE and "name": VALUE. */
+	"|" REST_AFTER("[\\w.=-]{0,64}?" SECRET_NAME "=", "")
+	"|" SECRET_NAME NAME_END "(?:=|[\\h\\0]++=(?!=)[\\h\\0]*+|\\h*+:\\s*+)\\K" VALUE
+	/* --name VALUE, and curl's -u USER:PASSWORD and -u TOKEN: */
+	"|" SECRET_OPTION "(?:\\0\\K(?!-)[^\\0]++|\\s++\\K(?!-)" VALUE ")"
+	"|" USER_OPTION "(?:\\0" USER "\\K[^\\0]++"
+		"|[\\s=]*+(?:['\"]" USER "\\K[^'\"\\0]++|" USER "\\K" VALUE ")"
+		"|[\\s=\\0]*+['\"]?\\K[^\\s:\\0]++(?=:(?![^\\s'\"\\0])))"
 	/* Secrets that their shape gives away. */
 	"|\\b(?:AKIA|ASIA)[A-Z0-9]{16}"
 	"|\\b(?:gh[pousr]_|github_pat_|glpat-|npm_(?![a-z]+_)|hf_|xox[a-z]-|[sr]k[-_]|AIza)"
 	"[\\w-]{20,}+"
 	"|\\beyJ[\\w-]{8,}+\\.[\\w-]{8,}+\\.[\\w-]*+"
-	"|PRIVATE KEY-----\\K[^'\"]++";
+	/* A private key, also one that a shell has split into its lines. */
+	"|-----END[A-Z ]*+-----(*SKIP)(*FAIL)"
+	"|PRIVATE KEY-----\\K(?:[\\w\\s+/=\\\\:,]++|-(?!----END))++"
+	"|PRIVATE\\0KEY-----\\0\\K[\\w+/]{64,}+(?:\\0[\\w+/=]++)*(?=\\0-----END)";
+/* clang-format on */
 
 static pcre2_code *compiled;
 
@@ -48,26 +77,56 @@ static void compile(void)
 				      &offset, NULL));
 }
 
-char *redact(const char *text)
+/* `length` is that of the text, and then of the copy. */
+static char *substitute(const char *text, size_t *length)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	PCRE2_SIZE size = strlen(text) + 4 * sizeof(REDACTED);
+	PCRE2_SIZE size = *length + 4 * sizeof(REDACTED);
 
 	pthread_once(&once, compile);
 	for (;;) {
 		cleanup_free char *copy = must(malloc(size));
 		int result = pcre2_substitute(
-			compiled, (PCRE2_SPTR)text, PCRE2_ZERO_TERMINATED, 0,
+			compiled, (PCRE2_SPTR)text, *length, 0,
 			PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH, NULL, NULL,
 			(PCRE2_SPTR)REDACTED, PCRE2_ZERO_TERMINATED, (PCRE2_UCHAR *)copy, &size);
 
-		if (result >= 0)
+		if (result >= 0) {
+			*length = size;
 			return take_pointer(copy);
+		}
 		/* Too small a buffer has left the size needed. Text that cannot be searched goes
 		 * whole. */
-		if (result != PCRE2_ERROR_NOMEMORY)
+		if (result != PCRE2_ERROR_NOMEMORY) {
+			*length = strlen(REDACTED);
 			return text_copy(REDACTED);
+		}
 	}
+}
+
+char *redact(const char *text)
+{
+	return substitute(text, &(size_t){ strlen(text) });
+}
+
+char *redact_command(char *const arguments[])
+{
+	cleanup_free char *block = NULL;
+	size_t length;
+
+	if (argz_create(arguments, &block, &length))
+		must(NULL);
+
+	cleanup_free char *redacted = substitute(block ?: "", &length);
+	strings_t words = { 0 };
+
+	for (char *word = redacted; word < redacted + length; word += strlen(word) + 1)
+		list_add(&words, word);
+	list_add(&words, NULL);
+
+	char *line = command_line(words.items);
+	free(words.items);
+	return line;
 }
 
 static bool needs_quotes(const char *argument)
@@ -105,4 +164,22 @@ char *command_line(char *const arguments[])
 	}
 	fclose(line);
 	return must(text);
+}
+
+void command_words(const char *line, strings_t *words)
+{
+	do {
+		LIST(char) word = { 0 };
+
+		for (bool quoted = false; *line && (quoted || *line != ' '); line++) {
+			if (!quoted && text_starts_with(line, "\\'"))
+				list_add(&word, *++line);
+			else if (*line == '\'')
+				quoted = !quoted;
+			else
+				list_add(&word, *line);
+		}
+		list_add(&word, '\0');
+		list_add(words, word.items);
+	} while (*line++);
 }
