@@ -95,7 +95,7 @@ $(TIDIED): tidy/%: $(SKELETON)
 
 tidy: $(TIDIED)
 
-$(BUILD)/tests/bench/engine: $(BUILD)/tests/bench/engine.o $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
+$(BUILD)/tests/bench/%: $(BUILD)/tests/bench/%.o $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 .PHONY: bench-engine

@@ -10,29 +10,45 @@ many_files() {
 	as_root open-many make $MANY "$1"
 }
 
-# kill_at_random: kills the monitor of a run that is refused port after port, after up to a tenth of
-# a second as $RANDOM has it. Fails unless the record verifies and has each refusal that the run saw.
-# Adds their number to $SEEN.
+# kill_at_random [end|late]: kills the monitor of a run that is refused port after port, at a moment
+# that $RANDOM picks: in its first tenth of a second, as it ends, or around the checkpoint at five
+# seconds. Fails unless the record verifies and has each refusal that the run saw. Adds their number
+# to $SEEN.
 kill_at_random() {
-	local name=killed-$((++KILLS)) status=0 saw=$WORLD/saw missing monitor
+	local name=killed-$((++KILLS)) status=0 saw=$WORLD/saw last=60000 missing monitor
 
+	[[ ${1-} != end ]] || last=1005
 	: >"$saw"
 	background guarded --name $name -- bash -c 'read -r _ <.env; echo begun
-		for port in {1000..9000}; do : >/dev/tcp/192.0.2.10/$port; /bin/true; done' >"$saw" 2>&1
+		for ((port = 1000; port < $1; port++)); do : >/dev/tcp/192.0.2.10/$port; /bin/true; done
+		echo ending; sleep 0.02' - $last >"$saw" 2>&1
 	monitor=$!
-	# Every fifth kill falls in the start-up, where a record may not be there yet.
-	((KILLS % 5 == 0)) || eventually grep -q begun "$saw" || return
-	sleep "0.0$(printf %03d $((RANDOM % (KILLS % 5 ? 1000 : 400))))"
-	kill -KILL $monitor
+	case ${1-} in
+	end)
+		eventually grep -q ending "$saw" || return
+		sleep "0.0$(printf %03d $((RANDOM % 300)))"
+		;;
+	late)
+		eventually grep -q begun "$saw" || return
+		sleep "$((4900 + RANDOM % 600))e-3"
+		;;
+	*)
+		# Every fifth kill falls in the start-up, where a record may not be there yet.
+		((KILLS % 5 == 0)) || eventually grep -q begun "$saw" || return
+		sleep "0.0$(printf %03d $((RANDOM % (KILLS % 5 ? 1000 : 400))))"
+		;;
+	esac
+	kill -KILL $monitor 2>/dev/null || [[ ${1-} == end ]] || return
 	wait $monitor 2>/dev/null || true
 
 	driftgate verify $name >"$WORLD/verified" 2>&1 || status=$?
 	if ((status == 2)) && grep -q "no run" "$WORLD/verified" && ! grep -q begun "$saw"; then
 		return 0
 	fi
-	((status == 3)) || { cat "$WORLD/verified" >&2 && return 1; }
+	[[ $status == 3 || $status/${1-} == 0/end ]] || { cat "$WORLD/verified" >&2 && return 1; }
 
 	((++RECORDS))
+	((status)) || ((++WHOLE))
 	sed -n 's|.*/dev/tcp/\(.*\)/\([0-9]*\): Operation not permitted|\1:\2|p' "$saw" | sort -u >"$saw.ports"
 	SEEN=$((SEEN + $(wc -l <"$saw.ports")))
 	missing=$(driftgate log $name --verdict deny --json | jq -r .target | sort -u | comm -13 - "$saw.ports")
@@ -41,6 +57,7 @@ kill_at_random() {
 
 KILLS=0
 RECORDS=0
+WHOLE=0
 SEEN=0
 
 # A run with an allowed send, a changed file, and then a secret that it may not send.
