@@ -75,6 +75,7 @@ found() {
 	found '.class == "credentials"' --path '*.env'
 	found '.target // "" | startswith(env.PWD + "/")' --path .
 	found '.target // "" | test("^web.example.test")' --host WEB.example.test
+	found '.kind == "connect" and .target == "web.example.test:80"' --host 2001:db8::10
 	found '.kind == "lookup"' --host example.test --kind lookup
 	found ".time >= \"$middle\"" --since "$middle"
 	found ".time <= \"$middle\"" --until "$middle" --since 1h
@@ -85,6 +86,15 @@ found() {
 	contains "$output" 'bad --since "yesterday"'
 	run -2 driftgate log last --kind raed
 	contains "$output" read
+}
+
+@test "log finds both ends of a rename, and a name that looks like a pattern" {
+	guarded -- sh -c 'mv notes.txt moved.txt; : >draft; mv draft "[id].tsx"; rm ./*.tsx'
+	local name
+	for name in notes.txt moved.txt draft '[id].tsx'; do
+		driftgate log last --json --kind rename --path "$name" | jq -se 'length == 1'
+	done
+	[[ $(driftgate report last -o -) == *"Changed files"*moved.txt*"from "*notes.txt*Processes* ]]
 }
 
 @test "log searches across runs, past a damaged one" {
@@ -133,6 +143,13 @@ found() {
 	driftgate alerts tidy "$event" --outcome influence --note $'the page\nasked'
 	driftgate alerts --all --json | jq -e '.triage | .outcome == "influence" and .by == "tester" and .note == "the page\nasked"'
 	cmp before.db "$record"
+
+	sed -i 's/influence\|benign-adaptation/made-up/; 1i {' "${record%/*}/triage"
+	run -0 driftgate alerts
+	[[ $output == *"triage:1: skipping"*"tidy $event"* ]]
+	driftgate metrics | grep -Fx 'driftgate_alerts{outcome="open"} 1'
+	run -0 driftgate report tidy -o -
+	lacks "$output" skipping
 }
 
 @test "export writes valid OCSF of each class, plain or compressed" {

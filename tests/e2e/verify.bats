@@ -89,8 +89,21 @@ names() {
 	run -2 driftgate verify run.db
 	contains "$output" "--key"
 	guarded -- true
-	run -1 driftgate verify run.db
+	run -2 driftgate verify run.db
+	[[ $output == *"not verified"*--key* ]]
+	run -0 driftgate report run.db -o -
+	contains "$output" "The record is not verified"
+	lacks "$output" tampered
+	run -1 driftgate verify run.db --key "$STATE/host.pub"
 	contains "$output" "another key"
+}
+
+@test "one run's record does not pass for another's" {
+	guarded --name one -- true
+	guarded --name two -- true
+	cp "$STATE/$TESTER_UID"/names/{two,one}/record.db
+	run -1 driftgate verify one
+	contains "$output" "replaced by the record of run"
 }
 
 @test "replay reproduces observed runs, and drift that was only recorded" {
@@ -139,8 +152,11 @@ names() {
 
 @test "after a kill at any moment the record verifies, and has each refusal that the run saw" {
 	RANDOM=7
-	for _ in {1..10}; do
+	for _ in {1..7}; do
 		kill_at_random
+	done
+	for _ in {1..4}; do
+		kill_at_random end
 	done
 	((SEEN > 0))
 }

@@ -114,7 +114,7 @@ static int list_run(struct run *run, void *context)
 	cleanup(alerts_free) struct alerts alerts = { 0 };
 	struct inbox *inbox = context;
 
-	int error = alerts_load(run, &alerts);
+	int error = alerts_load_triaged(run, &alerts);
 	if (error)
 		return error;
 
@@ -171,7 +171,7 @@ static int store_outcome(const struct common_options *options, const char *word,
 
 	int error = choice_read("outcome", word, triage_outcomes, &index) ?: user_find(NULL, &caller)
 		?: run_find_anywhere(options->state_dir, options->operands[0], &run)
-		?: alerts_load(&run, &alerts) ?: choose(&run, &alerts, options->operands + 1, &chosen);
+		?: alerts_load_triaged(&run, &alerts) ?: choose(&run, &alerts, options->operands + 1, &chosen);
 	list_for_each(seq, &chosen) {
 		error = error
 				?: alert_triage(&run, *seq, triage_outcomes[index], caller.name,

@@ -36,7 +36,7 @@ static const char *const kind_names[] = {
 struct filters {
 	strings_t kinds;
 	const char *verdict, *process, *path, *host, *since, *until;
-	char *absolute; /* of `path` */
+	char *absolute, *pattern; /* of `path` */
 };
 
 struct listing {
@@ -52,6 +52,7 @@ static void filters_free(struct filters *filters)
 {
 	strings_free(&filters->kinds);
 	free(filters->absolute);
+	free(filters->pattern);
 }
 
 static int read_time(const char *option, const char *text, __u64 *time)
@@ -70,12 +71,13 @@ static void read_path(struct filters *filters, struct selection *selection)
 	cleanup_free char *here = getcwd(NULL, 0);
 	const char *path = filters->path;
 
-	if (strpbrk(path, "*?[") && access(path, F_OK) < 0) {
-		selection->glob = filters->absolute =
+	if (strpbrk(path, "*?[") && access(path, F_OK) < 0)
+		selection->glob = filters->pattern =
 			strchr("/*", *path) ? text_copy(path) : text_format("*/%s", path);
-		return;
-	}
-	selection->path = filters->absolute = realpath(path, NULL) ?: path_join(here ?: "/", path);
+	/* A pattern fits its own text, unless that has brackets. */
+	if (!selection->glob || strchr(path, '['))
+		selection->path = filters->absolute =
+			realpath(path, NULL) ?: path_join(here ?: "/", path);
 }
 
 static int read_filters(struct filters *filters, struct selection *selection)

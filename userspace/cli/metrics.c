@@ -121,7 +121,7 @@ static int count_run(struct run *run, void *samples)
 	cleanup(entries_free) entries_t latest = { 0 };
 	bool incomplete = !run->finished && !run->live;
 
-	int error = alerts_load(run, &alerts);
+	int error = alerts_load_triaged(run, &alerts);
 	if (!error && run->live)
 		error = run_collect(run, &(struct selection){ .last = true }, &latest);
 	if (error)

@@ -56,7 +56,7 @@ int verb_report(int argc, char **argv)
 		return EXIT_USAGE;
 
 	/* A record from elsewhere can be read without its key. The page then says so. */
-	bool has_key = !trusted_key_read(&options, key_file, &key);
+	bool has_key = !trusted_key_read(&options, key_file, &run, &key);
 	if ((key_file && !has_key) || (has_key && run_verify(&run, &key, NULL, &verification)) ||
 	    write_file(path, &run, has_key ? &verification : NULL))
 		return EXIT_USAGE;

@@ -20,7 +20,8 @@ static const char help[] =
 	"intact but its monitor died.\n\n" KEY_OPTION_HELP "  --checkpoint NUMBER:HASH\n"
 	"                   one from the system log, which the record must hold\n";
 
-int trusted_key_read(const struct common_options *options, const char *path, struct public_key *key)
+int trusted_key_read(const struct common_options *options, const char *path, const struct run *run,
+		     struct public_key *key)
 {
 	cleanup_free char *own = text_format("%s/" PUBLIC_KEY_FILE, options->state_dir);
 
@@ -28,7 +29,14 @@ int trusted_key_read(const struct common_options *options, const char *path, str
 		return log_error(
 			-ENOENT,
 			"there is no %s; give the public key of the record's host with --key", own);
-	return key_read_public(path ?: own, key);
+
+	int error = key_read_public(path ?: own, key);
+	if (error || path || run_names_key(run, key))
+		return error;
+	return log_error(-ENOKEY,
+			 "%s is not verified: it names another key than this host's; give the "
+			 "public key of the record's host with --key",
+			 run->name);
 }
 
 static int read_witness(const char *text, struct claim *claim)
@@ -89,7 +97,7 @@ int verb_verify(int argc, char **argv)
 
 	if ((checkpoint && read_witness(checkpoint, &witness)) ||
 	    run_find_anywhere(options.state_dir, options.operands[0], &run) ||
-	    trusted_key_read(&options, key_file, &key) ||
+	    trusted_key_read(&options, key_file, &run, &key) ||
 	    run_verify(&run, &key, checkpoint ? &witness : NULL, &result))
 		return EXIT_USAGE;
 

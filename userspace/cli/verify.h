@@ -3,9 +3,10 @@
 
 #include "cli/options.h"
 #include "record/key.h"
+#include "record/reader.h"
 
 #define KEY_OPTION_HELP "  --key FILE       the host's public key (default STATE_DIR/host.pub)\n"
 
-/* `path` NULL stands for this host's. */
-int trusted_key_read(const struct common_options *options, const char *path,
+/* `path` NULL stands for this host's, which fails for a record that names another. */
+int trusted_key_read(const struct common_options *options, const char *path, const struct run *run,
 		     struct public_key *key);

@@ -193,6 +193,8 @@ int edit_permit(struct edit *edit, const struct target *target, enum action_kind
 	struct file_request request = {
 		.action = { .kind = action, .loss = older ? LOSS_KEPT : LOSS_NONE },
 		.path = target->path ?: shown ?: "",
+		.from = edit->from,
+		.to = edit->to,
 	};
 
 	if (!keeping)

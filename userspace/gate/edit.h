@@ -10,7 +10,8 @@
 struct edit {
 	const struct call *call;
 	struct file_gate *files;
-	const char *kind; /* for the record */
+	const char *kind;      /* for the record */
+	const char *from, *to; /* the same, for a rename */
 	unsigned long name_changes;
 	bool locked;
 	pid_t pid; /* 0 until it is needed */

@@ -26,8 +26,9 @@ struct file_request {
 	struct action action;
 	const char *kind; /* for the record and the message: "write", "delete", "rename", ... */
 	const char *path;
-	const char *detail; /* why there is no copy, or why it is protected; else NULL */
-	const char *remedy; /* how the user can allow it; else NULL */
+	const char *from, *to; /* of a rename, whose `path` is one of the two; else NULL */
+	const char *detail;    /* why there is no copy, or why it is protected; else NULL */
+	const char *remedy;    /* how the user can allow it; else NULL */
 };
 
 /* A connection or datagram that waits for its verdict. */

@@ -60,6 +60,8 @@ static int permit_rename(struct edit *edit, struct target *from, struct target *
 	bool about_source = !about_target && from->area == AREA_KEPT &&
 			    !undo_made_by_run(&edit->files->store, from->path);
 
+	edit->from = from->path;
+	edit->to = to->path;
 	return edit_permit(edit, about_source ? from : to, ACTION_WRITE, keeping) ?:
 	       before_naming(edit, from, to) ?: swap ? before_naming(edit, to, from) : 0;
 }

@@ -11,6 +11,7 @@
 #include "monitor/plans.h"
 #include "monitor/processes.h"
 #include "monitor/steering.h"
+#include "record/format.h"
 
 #define INCOMPLETE_KEPT 32
 
@@ -21,6 +22,10 @@ static void enter(struct monitor *monitor, const struct ruling *ruling, bool jud
 	const struct mandate *mandate = deed->mandate ?: process_mandate(monitor, deed->pid);
 	cleanup_free char *findings = findings_text(&ruling->findings);
 	cleanup_free char *remedy = NULL;
+	cleanup_free char *with_address =
+		deed->address ? text_format("%s%s" REASON_ADDRESS "%s", reason ?: "",
+					    reason ? "; " : "", deed->address)
+			      : NULL;
 	struct entry entry = {
 		.time = deed->time,
 		.kind = deed->kind,
@@ -28,7 +33,7 @@ static void enter(struct monitor *monitor, const struct ruling *ruling, bool jud
 		.program = process_name(monitor, deed->pid),
 		.target = deed->target,
 		.rule = deed->rule,
-		.reason = reason,
+		.reason = with_address ?: reason,
 		.labels = deed->action.labels,
 		.action = judged ? &deed->action : NULL,
 		.verdict = ruling->verdict,

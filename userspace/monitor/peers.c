@@ -13,6 +13,7 @@ void addressee_free(struct addressee *addressee)
 {
 	free(addressee->host);
 	free(addressee->target);
+	free(addressee->address);
 }
 
 struct peer_key peers_key(const struct monitor *monitor, const struct sender *sender,
@@ -43,6 +44,7 @@ struct deed peers_deed(struct monitor *monitor, const char *kind, const struct s
 		.mandate = sender->mandate,
 		.target = addressee->target,
 		.host = addressee->host,
+		.address = addressee->address,
 		.detail = addressee->detail,
 		.rule = command.rule,
 		.action = {
@@ -66,6 +68,9 @@ static struct addressee addressee_at(const struct endpoint *endpoint, const char
 		.destination = destination,
 		.host = endpoint_text(local ? endpoint : &portless, name),
 		.target = endpoint_text(endpoint, name),
+		.address = name && !IN6_IS_ADDR_UNSPECIFIED(&endpoint->address)
+				   ? endpoint_text(&portless, NULL)
+				   : NULL,
 		.named = name,
 	};
 }

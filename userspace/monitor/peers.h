@@ -15,7 +15,8 @@ struct addressee {
 	struct destination destination;
 	char *host;
 	char *target;
-	bool named; /* `host` is a name */
+	char *address; /* behind a name, unless only a proxy knows it */
+	bool named;    /* `host` is a name */
 	const char *detail;
 };
 

@@ -6,6 +6,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/timestamp.h"
+#include "policy/names.h"
 
 #define TRIAGE_SIZE_MAX (64 << 20)
 
@@ -75,53 +76,74 @@ static char *triage_path(const struct run *run)
 	return text_format("%s/" TRIAGE_FILE, run->folder);
 }
 
-/* A record that was copied alone has no such file. */
-static int load_triage(const struct run *run, json_t *triage)
+static bool is_outcome(const char *word)
+{
+	int index = names_find(triage_outcomes, word);
+
+	return index >= 0 && !strcmp(word, triage_outcomes[index]);
+}
+
+static bool read_outcome(const struct run *run, const char *line, json_t *triage)
+{
+	cleanup_json json_t *object = json_loads(line, 0, NULL);
+	const char *id, *outcome;
+	json_int_t seq;
+
+	if (json_unpack(object, "{ss sI ss}", "run_id", &id, "event", &seq, "outcome", &outcome) ||
+	    !is_outcome(outcome))
+		return false;
+
+	cleanup_free char *key = text_format("%lld", seq);
+	if (!strcmp(id, run->id))
+		json_object_set(triage, key, object);
+	return true;
+}
+
+/* The file is the user's, so nothing in it may hide a run. A record copied alone has none. */
+static void load_triage(const struct run *run, json_t *triage)
 {
 	cleanup_free char *path = triage_path(run);
 	cleanup_fd int file = or_errno(open(path, O_PATH | O_CLOEXEC));
 	cleanup_free char *text = NULL;
 	ssize_t size = file < 0 ? file : file_load(file, TRIAGE_SIZE_MAX, &text);
-	int number = 1;
+	int number = 1, bad = 0;
 
-	if (size < 0)
-		return size == -ENOENT ? 0 : log_errno((int)size, "cannot read %s", path);
-	for (char *rest = text, *line; (line = strsep(&rest, "\n")); number++) {
-		cleanup_json json_t *object = json_loads(line, 0, NULL);
-		const char *id, *outcome;
-		json_int_t seq;
-
-		if (!*line)
-			continue;
-		if (json_unpack(object, "{ss sI ss}", "run_id", &id, "event", &seq, "outcome",
-				&outcome))
-			return log_error(-EINVAL,
-					 "%s:%d: expected an object with run_id, event and outcome",
-					 path, number);
-
-		cleanup_free char *key = text_format("%lld", seq);
-		if (!strcmp(id, run->id))
-			json_object_set(triage, key, object);
-	}
-	return 0;
+	if (size < 0 && size != -ENOENT)
+		log_cause((int)size, "skipping %s", path);
+	for (char *rest = text, *line; (line = strsep(&rest, "\n")); number++)
+		if (*line && !read_outcome(run, line, triage) && !bad++)
+			log_line("%s:%d: skipping lines that lack a run_id, an event or a known "
+				 "outcome",
+				 path, number);
 }
 
 int alerts_load(const struct run *run, struct alerts *alerts)
 {
 	cleanup_json json_t *places = json_object();
 
-	alerts->triage = json_object();
-	int error = load_triage(run, alerts->triage)
-			    ?: run_select(run, &(struct selection){ .marks = ~0U }, gather,
-					  &(struct gathering){ alerts, places });
+	int error = run_select(run, &(struct selection){ .marks = ~0U }, gather,
+			       &(struct gathering){ alerts, places });
 	if (error)
 		return error;
 
 	list_for_each(alert, &alerts->list) {
 		alert->entry = &alerts->firsts.items[alert - alerts->list.items];
-
-		cleanup_free char *key = text_format("%llu", alert->entry->seq);
 		alert->answer = answer_to(alerts, alert->entry);
+	}
+	return 0;
+}
+
+int alerts_load_triaged(const struct run *run, struct alerts *alerts)
+{
+	int error = alerts_load(run, alerts);
+	if (error)
+		return error;
+
+	alerts->triage = json_object();
+	load_triage(run, alerts->triage);
+	list_for_each(alert, &alerts->list) {
+		cleanup_free char *key = text_format("%llu", alert->entry->seq);
+
 		alert->triage = json_object_get(alerts->triage, key);
 	}
 	return 0;

@@ -23,6 +23,8 @@ extern const char *const triage_outcomes[];
 
 /* `alerts` starts as zeros, and needs freeing even on failure. */
 int alerts_load(const struct run *run, struct alerts *alerts);
+/* The same, with their outcomes. */
+int alerts_load_triaged(const struct run *run, struct alerts *alerts);
 void alerts_free(struct alerts *alerts);
 
 /* The dimensions (`part` 0) or the reason codes (1) of an entry's findings, as a JSON array. */

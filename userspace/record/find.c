@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -97,6 +98,25 @@ int runs_list(const char *state_dir, strings_t *folders)
 	return list_matching(state_dir, NULL, folders);
 }
 
+bool run_is_misplaced(const struct run *run)
+{
+	cleanup_free char *file = realpath(run->file, NULL);
+
+	if (!file || fnmatch("*/[0-9]*/" RUNS_FOLDER "/[0-9]*-*[0-9]/" RECORD_FILE, file, 0))
+		return false;
+	*strrchr(file, '/') = '\0';
+	return strcmp(basename(file), run->id) != 0;
+}
+
+static int open_listed(const char *folder, struct run *run)
+{
+	int error = run_open(folder, run);
+
+	if (!error && run_is_misplaced(run))
+		log_line("%s holds the record of another run, %s", folder, run->id);
+	return error;
+}
+
 int run_find(const char *state_dir, const char *which, struct run *run)
 {
 	cleanup(strings_free) strings_t folders = { 0 };
@@ -106,7 +126,7 @@ int run_find(const char *state_dir, const char *which, struct run *run)
 	if (error)
 		return error;
 	if (folders.count)
-		return run_open(folders.items[folders.count - 1], run);
+		return open_listed(folders.items[folders.count - 1], run);
 	if (last)
 		return log_error(-ENOENT, "you have no run in %s yet", state_dir);
 	return log_error(-ENOENT, "you have no run \"%s\" in %s; `driftgate runs` lists them",
@@ -134,7 +154,7 @@ int runs_for_each(const char *state_dir, char *const which[],
 	list_for_each(folder, &folders) {
 		cleanup(run_close) struct run run = { 0 };
 
-		damaged += run_open(*folder, &run) || visit(&run, context);
+		damaged += open_listed(*folder, &run) || visit(&run, context);
 	}
 	return error ?: damaged;
 }

@@ -20,6 +20,9 @@
 
 #define RUN_LAST "last"
 
+/* With the peer's address, it ends the reason of an entry whose target is a host's name. */
+#define REASON_ADDRESS "at the address "
+
 /* Why an entry stands out. Those that do have an index, and outlast the size limit. */
 enum entry_mark {
 	MARK_STATE = 1,	  /* it changed the state, the labels or the probability */

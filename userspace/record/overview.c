@@ -26,7 +26,7 @@ static void tally(struct tallies *tallies, const struct stored_entry *entry, con
 	struct tally *item = &tallies->list.items[json_integer_value(place)];
 	free(take(item->note, text_copy(note)));
 	item->refused += entry_is_refused(entry);
-	item->allowed += !entry_is_refused(entry) && entry->judged;
+	item->allowed += !entry_is_refused(entry) && (entry->judged || entry_changes_file(entry));
 	item->sent += entry->particulars.sent;
 	item->received += entry->particulars.received;
 }
@@ -91,7 +91,10 @@ static int add_entry(const struct stored_entry *entry, void *context)
 	if (entry->action.labels & LABELS_SECRET) {
 		tally(&overview->secrets, entry, target, entry->class ?: "");
 	} else if (entry_changes_file(entry)) {
-		tally(&overview->changes, entry, target, entry->kind);
+		/* Only the other end of a rename is not judged. */
+		cleanup_free char *note = text_format("%s %s", entry->kind, entry->judged ? "" : entry->reason ?: "");
+
+		tally(&overview->changes, entry, target, text_trim(note));
 	} else if (entry_is_network(entry)) {
 		cleanup_free char *host = entry_host(entry, &(int){ 0 });
 

@@ -46,7 +46,7 @@ struct selection {
 	const char *verdict;
 	const strings_t *kinds;
 	const char *path; /* absolute: that file, or any below it */
-	const char *glob; /* for a file's whole path */
+	const char *glob; /* for a file's whole path; with `path`, either may fit */
 	const char *host; /* that name or address, or any name below it */
 	bool last;	  /* only the last that fits; not with `host` */
 };
@@ -64,6 +64,8 @@ int run_find_anywhere(const char *state_dir, const char *which, struct run *run)
 bool is_record(const char *path);
 /* `path` is a record's file or folder. */
 int run_open(const char *path, struct run *run);
+/* Whether it lies in the folder of another run. */
+bool run_is_misplaced(const struct run *run);
 /* Reads again what changes while a run is live. */
 int run_refresh(struct run *run);
 /* Harmless on a run that is all zeros, so it suits `cleanup(run_close)`. */

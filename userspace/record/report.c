@@ -99,7 +99,9 @@ static void write_verdict(const struct report *report)
 	     run->refusals, overview->commands, overview->reads, state ?: "nothing read");
 	html(report->page, "<p class='%s'>%s\n",
 	     proof && !report->verification->problem ? "" : "bad",
-	     proof ?: "The record was not verified: no public key was at hand.");
+	     proof
+		     ?: "The record is not verified. To verify it, give the host.pub of its host "
+			"with --key.");
 	html(report->page,
 	     "<p class=faint>%s: <code>%s</code><br>%s@%s in <code>%s</code>, %s, mode %s, "
 	     "%s</header>\n",
@@ -197,9 +199,9 @@ static void write_tallies(const struct report *report, const char *title,
 		const char *workspace = report->run->workspace;
 
 		html(report->page,
-		     "<tr><td><code>%s</code><td>%llu<td class='%s'>%llu<td class=short>%s\n",
+		     "<tr><td><code>%s</code><td>%llu<td class='%s'>%llu<td class='%s'>%s\n",
 		     *workspace == '/' ? path_relative(item->name, workspace) : item->name,
-		     item->allowed, item->refused ? "bad" : "", item->refused,
+		     item->allowed, item->refused ? "bad" : "", item->refused, hosts ? "short" : "",
 		     hosts ? bytes : item->note);
 	}
 	html(report->page, "</table>\n");

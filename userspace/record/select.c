@@ -12,6 +12,23 @@ static void narrow_by_number(sqlite3_str *query, const char *comparison, __u64 n
 		sqlite3_str_appendf(query, " AND %s %llu", comparison, number);
 }
 
+static void narrow_by_file(sqlite3_str *query, const struct selection *selection)
+{
+	sqlite3_str_appendall(query, " AND (");
+	/* '0' follows '/', so the range holds all below the path. It is the quickest test. */
+	if (selection->path) {
+		const char *path = selection->path[1] ? selection->path : "";
+
+		sqlite3_str_appendf(query,
+				    "target BETWEEN %Q AND '%q0' AND (target = %Q OR"
+				    " (target > '%q/' AND target < '%q0'))%s",
+				    path, path, path, path, path, selection->glob ? " OR " : "");
+	}
+	if (selection->glob)
+		sqlite3_str_appendf(query, "target GLOB %Q", selection->glob);
+	sqlite3_str_appendall(query, ") AND " IS_FILE);
+}
+
 static void narrow_by_text(sqlite3_str *query, const struct selection *selection)
 {
 	if (selection->program)
@@ -25,17 +42,8 @@ static void narrow_by_text(sqlite3_str *query, const struct selection *selection
 					    *kind);
 		sqlite3_str_appendall(query, ")");
 	}
-	/* '0' follows '/', so the range holds all below the path. It is the quickest test. */
-	if (selection->path) {
-		const char *path = selection->path[1] ? selection->path : "";
-
-		sqlite3_str_appendf(query,
-				    " AND target BETWEEN %Q AND '%q0' AND (target = %Q OR"
-				    " (target > '%q/' AND target < '%q0')) AND " IS_FILE,
-				    path, path, path, path, path);
-	}
-	if (selection->glob)
-		sqlite3_str_appendf(query, " AND target GLOB %Q AND " IS_FILE, selection->glob);
+	if (selection->path || selection->glob)
+		narrow_by_file(query, selection);
 	if (selection->host)
 		sqlite3_str_appendall(query, " AND kind != 'read' AND NOT " IS_FILE);
 }
@@ -82,7 +90,10 @@ static bool is_about_host(const struct stored_entry *entry, const char *wanted)
 	for (const char *rest = host; rest; rest = strchr(rest, '.') ? strchr(rest, '.') + 1 : NULL)
 		if (!strcasecmp(rest, wanted))
 			return true;
-	return !strcasecmp(entry->target ?: "", wanted);
+
+	const char *address = strstr(entry->reason ?: "", REASON_ADDRESS);
+	return !strcasecmp(entry->target ?: "", wanted) ||
+	       (address && !strcasecmp(address + strlen(REASON_ADDRESS), wanted));
 }
 
 int run_select(const struct run *run, const struct selection *selection, entry_visitor visit,

@@ -175,9 +175,16 @@ static int check_indexes(struct walk *walk)
 	return strcmp(answer, "ok") ? found(walk, 0, "the file is damaged: %s", answer) : 0;
 }
 
+bool run_names_key(const struct run *run, const struct public_key *key)
+{
+	return !strcmp(run->key, hex_of(key->bytes));
+}
+
 static int check(struct walk *walk)
 {
-	if (strcmp(walk->run->key, hex_of(walk->key->bytes)) != 0)
+	if (run_is_misplaced(walk->run))
+		return found(walk, 0, "it was replaced by the record of run %.64s", walk->run->id);
+	if (!run_names_key(walk->run, walk->key))
 		return found(walk, 0, "it names another key than the one given: %.64s",
 			     walk->run->key);
 	return check_entries(walk) ?: check_seal(walk) ?: check_indexes(walk);

@@ -19,6 +19,8 @@ int run_verify(struct run *run, const struct public_key *key, const struct claim
 	       struct verification *verification);
 void verification_free(struct verification *verification);
 
+bool run_names_key(const struct run *run, const struct public_key *key);
+
 /* "whole", "live", "interrupted" or "tampered". */
 const char *verification_status(const struct run *run, const struct verification *verification);
 /* The same in a sentence. The caller frees it. */
