@@ -61,6 +61,8 @@ load helpers
 	user_file ../task.yaml "objective: Log in with token=$CANARY" "on-drift: record"
 	guarded --task ../task.yaml -- sh -c 'env true --token "$1" "https://ann:$1@example.test" cookie: "a b"' - "ghp_$CANARY$CANARY"
 	logged ".target == \"true --token '[redacted]' 'https://ann:[redacted]@example.test' cookie: 'a b'\""
+	guarded -- sh -c 'env true $(seq 5000)'
+	logged '.kind == "exec" and (.target | test("^true 1 2 .{4000,4096}$"))'
 	run -1 grep -r "$CANARY" "$STATE"
 }
 

@@ -9,6 +9,7 @@
 #include "record/redact.h"
 
 #define ARGUMENTS_SHOWN 4096
+#define ARGUMENTS_SEARCHED 8192
 /* A packet can be refused after its process has ended, and should still get a name. */
 #define ENDED_KEPT 1024
 
@@ -159,6 +160,20 @@ static bool is_shell(const char *program)
 	return names_find(shells, program) >= 0;
 }
 
+/* Cuts `arguments`, which point into `line`: the search for secrets holds the monitor up. */
+static char *shown_command(strings_t *arguments, char *line, size_t length)
+{
+	if (length > ARGUMENTS_SEARCHED) {
+		line[ARGUMENTS_SEARCHED] = '\0';
+		list_for_each(argument, arguments)
+			if (*argument && *argument - line > ARGUMENTS_SEARCHED)
+				*argument = NULL;
+	}
+
+	cleanup_free char *command = redact_command(arguments->items);
+	return text_clip(command, ARGUMENTS_SHOWN);
+}
+
 static void executed(struct monitor *monitor, const struct exec_event *event, __u64 time)
 {
 	struct process *process = find_or_add(monitor, (pid_t)event->event.pid);
@@ -170,8 +185,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 		list_add(&arguments, word);
 	list_add(&arguments, NULL);
 	struct deed deed = exec_deed(monitor, process->pid, event->program, arguments.items);
-	cleanup_free char *command = redact_command(arguments.items);
-	cleanup_free char *shown = text_clip(command, ARGUMENTS_SHOWN);
+	cleanup_free char *shown = shown_command(&arguments, line, event->length);
 	free(arguments.items);
 
 	snprintf(process->name, sizeof(process->name), "%s", deed.tool);
