@@ -26,7 +26,7 @@ SKELETON := $(if $(BPF_OBJECTS),$(BUILD)/driftgate.skel.h)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/programs/*.c))
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
-TIDIED := $(addprefix tidy/,$(SOURCES) $(wildcard tests/e2e/programs/*.c tests/fuzz/*.c))
+TIDIED := $(addprefix tidy/,$(SOURCES) $(wildcard bpf/*.c tests/e2e/programs/*.c tests/fuzz/*.c))
 
 .PHONY: all unit unit-tests programs fuzzers tidy $(TIDIED) clean
 .SECONDARY:
@@ -91,7 +91,7 @@ $(FUZZERS): $(BUILD)/fuzz/%: $(BUILD)/fuzz/tests/fuzz/%.o $(BUILD)/fuzz/libdrift
 fuzzers: $(FUZZERS)
 
 $(TIDIED): tidy/%: $(SKELETON)
-	$(CLANG_TIDY) --quiet $* -- $(C_FLAGS)
+	$(CLANG_TIDY) --quiet $* -- $(if $(filter bpf/%,$*),$(BPF_FLAGS),$(C_FLAGS))
 
 tidy: $(TIDIED)
 
