@@ -69,8 +69,7 @@ static int perform(sqlite3_stmt *statement)
 static int write_facts(struct ledger *ledger, const struct run_folders *folders,
 		       const struct run_facts *facts, __u64 started)
 {
-	cleanup_free char *line = command_line(facts->command);
-	cleanup_free char *command = redact(line);
+	cleanup_free char *command = redact_command(facts->command);
 	struct public_key key = key_public(ledger->key);
 	cleanup_statement sqlite3_stmt *insert = NULL;
 	char host[HOST_NAME_MAX + 1] = "";
