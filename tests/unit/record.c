@@ -222,7 +222,7 @@ static void runs_are_found_by_name_and_id(void **state)
 
 	assert_int_equal(run_find(STATE, "build", &named), 0);
 	assert_int_equal(WEXITSTATUS(named.wait_status), 2);
-	assert_string_equal(named.command, "agent --token [redacted]");
+	assert_string_equal(named.command, "agent --token '[redacted]'");
 	assert_int_equal(run_find(STATE, named.id, &by_id), 0);
 	assert_string_equal(by_id.folder, named.folder);
 	assert_int_equal(runs_list(STATE, &folders), 0);
