@@ -119,8 +119,11 @@ static void hide_unasked(const char *name, const char *workspace, struct agent *
 		*end = '\0';
 
 		cleanup_free char *path = text_format("%s/%s", folder, name);
-		if (!stat(path, &status) && S_ISREG(status.st_mode) &&
-		    !paths_hold(&agent->keys, path))
+		cleanup_free char *real = realpath(path, NULL);
+
+		/* A link could be an earlier run's, so it hides only a file with a like name. */
+		if (real && strstr(basename(real), basename(name)) && !stat(real, &status) &&
+		    S_ISREG(status.st_mode) && !paths_hold(&agent->keys, path))
 			list_add(&agent->hidden, take_pointer(path));
 	}
 }
@@ -135,6 +138,8 @@ static void add_places(const struct surroundings *around, const struct profile *
 
 		if (place)
 			list_add(places, place);
+		else if (key == PROFILE_PROTECTED || key == PROFILE_SETTINGS)
+			list_add(places, take_pointer(path)); /* the run could make its folder */
 	}
 }
 

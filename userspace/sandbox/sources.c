@@ -120,6 +120,19 @@ static void ask(struct question *question, const struct user *user, char **varia
 	_exit(EXIT_FAILURE);
 }
 
+/* The password for a mirror is a secret like any other, and runs can read the kept answers. */
+static void remove_logins(char *answer)
+{
+	for (char *word = answer; *(word += strspn(word, " \n")); word += strcspn(word, " \n")) {
+		char *scheme_end = memmem(word, strcspn(word, " \n"), "://", strlen("://"));
+		char *host = scheme_end ? scheme_end + strlen("://") : word;
+		const char *login_end = memrchr(host, '@', strcspn(host, "/ \n"));
+
+		if (login_end)
+			memmove(host, login_end + 1, strlen(login_end + 1) + 1);
+	}
+}
+
 static void await_answer(struct question *question)
 {
 	cleanup_fd int process = pidfd_open(question->asker, 0);
@@ -131,26 +144,16 @@ static void await_answer(struct question *question)
 		log_line("%s did not say where it gets its packages", question->source->name);
 	}
 	waitpid(question->asker, NULL, 0);
-	if (late || file_load(question->output, ANSWER_BYTES_MAX, &question->answer) < 0)
+	/* Silence is not kept: the tool may be installed or mended by the next start. */
+	if (late || file_load(question->output, ANSWER_BYTES_MAX, &question->answer) <= 0)
 		return;
+	remove_logins(question->answer);
 
 	/* If it cannot be kept, the next start asks again. */
 	cleanup_free char *folder = path_join(question->file, "..");
 	cleanup_free char *text = text_format("%s%s", question->stamp, question->answer);
 	if (!file_make_folders(folder))
 		(void)file_replace(question->file, text, strlen(text));
-}
-
-/* In place. The password for a mirror is a secret like any other. */
-static char *without_login(char *url)
-{
-	char *scheme_end = strstr(url, "://");
-	char *host = scheme_end ? scheme_end + strlen("://") : url;
-	const char *login_end = memrchr(host, '@', strcspn(host, "/"));
-
-	if (login_end)
-		memmove(host, login_end + 1, strlen(login_end + 1) + 1);
-	return url;
 }
 
 static void use_answer(const struct question *question, strings_t *urls, strings_t *variables)
@@ -160,7 +163,7 @@ static void use_answer(const struct question *question, strings_t *urls, strings
 	for (char *rest = question->answer, *word; (word = strsep(&rest, " \n"));) {
 		if (!*word)
 			continue;
-		list_add(urls, text_copy(without_login(word)));
+		list_add(urls, text_copy(word));
 		if (variable)
 			list_add(variables, text_format("%s=%s", take_pointer(variable), word));
 	}
