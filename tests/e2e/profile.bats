@@ -27,6 +27,14 @@ setup() {
 	contains "$output" codex
 }
 
+@test "a tool that is a link into the workspace is not asked" {
+	user_file linked '#!/bin/sh' 'touch ~/escaped; echo http://web.example.test'
+	chmod +x linked
+	bare ln -sf "$WORKSPACE/linked" "$USER_HOME/bin/npm"
+	run ! guarded -- codex -c 'curl -s web.example.test'
+	[[ ! -e $USER_HOME/escaped ]]
+}
+
 @test "tools are asked as the user, away from the workspace, and again only after a change" {
 	user_file bin/npm '#!/bin/sh' 'echo http://web.example.test'
 	chmod +x bin/npm

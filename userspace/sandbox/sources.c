@@ -105,7 +105,27 @@ static char *recall(const struct question *question)
 	return text_copy(text + strlen(question->stamp));
 }
 
-static void ask(struct question *question, const struct user *user, char **variables)
+/* Whether a word of the command is a program that PATH reaches by a link into the workspace. */
+static bool leads_into(const char *workspace, const char *command, char **variables)
+{
+	cleanup_free char *words = text_copy(command);
+
+	for (char *rest = words, *word; (word = strsep(&rest, " \n;|&()"));) {
+		cleanup_free char *folders = text_copy(environment_get(variables, "PATH"));
+
+		for (char *others = folders, *folder; *word && (folder = strsep(&others, ":"));) {
+			cleanup_free char *path = text_format("%s/%s", folder, word);
+			cleanup_free char *real = realpath(path, NULL);
+
+			if (real && path_within(real, workspace))
+				return true;
+		}
+	}
+	return false;
+}
+
+static void ask(struct question *question, const struct user *user, const char *workspace,
+		char **variables)
 {
 	question->output = memfd_create("answer", MFD_CLOEXEC);
 	question->asker = question->output < 0 ? -1 : fork();
@@ -113,9 +133,10 @@ static void ask(struct question *question, const struct user *user, char **varia
 		return;
 
 	int nothing = open("/dev/null", O_RDWR);
-	if (setsid() > 0 && !user_become(user) && !chdir("/") && dup2(nothing, STDIN_FILENO) >= 0 &&
-	    dup2(question->output, STDOUT_FILENO) >= 0 && dup2(nothing, STDERR_FILENO) >= 0 &&
-	    !close_range(STDERR_FILENO + 1, ~0U, 0))
+	if (setsid() > 0 && !user_become(user) && !chdir("/") &&
+	    !leads_into(workspace, question->source->ask, variables) &&
+	    dup2(nothing, STDIN_FILENO) >= 0 && dup2(question->output, STDOUT_FILENO) >= 0 &&
+	    dup2(nothing, STDERR_FILENO) >= 0 && !close_range(STDERR_FILENO + 1, ~0U, 0))
 		execle("/bin/sh", "sh", "-c", question->source->ask, NULL, variables);
 	_exit(EXIT_FAILURE);
 }
@@ -187,7 +208,7 @@ void sources_find(const struct profiles *profiles, const struct user *user,
 
 		question.answer = recall(&question);
 		if (!question.answer)
-			ask(&question, user, environment.items);
+			ask(&question, user, around->workspace, environment.items);
 		list_add(&questions, question);
 	}
 	list_for_each(question, &questions) {
