@@ -289,6 +289,20 @@ static __always_inline void count(const struct departure *departure, bool passes
 	bpf_map_update_elem(&traffic, &key, &flow->traffic, BPF_ANY);
 }
 
+/* A reset can come in place of the last acknowledgement. */
+static __always_inline int pass_reset(struct departure *departure)
+{
+	struct bpf_sock *socket = departure->socket ? bpf_sk_fullsock(departure->socket) : NULL;
+	struct flow *flow = socket ? bpf_sk_storage_get(&flows, socket, NULL, 0) : NULL;
+
+	if (departure->run && flow && (flow->traffic.sent || flow->traffic.received)) {
+		departure->socket = socket;
+		departure->flow = flow;
+		count(departure, false);
+	}
+	return PASS;
+}
+
 SEC("cgroup_skb/egress")
 int packet_gate(struct __sk_buff *skb)
 {
@@ -297,7 +311,7 @@ int packet_gate(struct __sk_buff *skb)
 	bool understood = packet_read(skb, &departure.packet);
 
 	if (understood && packet->rst && !packet->payload)
-		return PASS;
+		return pass_reset(&departure);
 	if (!departure.run || !departure.socket)
 		return DROP;
 
