@@ -18,6 +18,11 @@ json_t *json_of_text(const char *text)
 	return json_string(shown);
 }
 
+const char *json_text_at(const json_t *object, const char *key)
+{
+	return json_string_value(json_object_get(object, key)) ?: "";
+}
+
 int json_send(int socket, json_t *object)
 {
 	cleanup_json json_t *held = object;

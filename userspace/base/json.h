@@ -9,6 +9,8 @@
 
 /* Null for NULL. In what is not UTF-8, the stray bytes become \xNN. */
 json_t *json_of_text(const char *text);
+/* The string under that key, or else an empty one. */
+const char *json_text_at(const json_t *object, const char *key);
 
 /* Sends one line, and releases the object. */
 int json_send(int socket, json_t *object);

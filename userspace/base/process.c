@@ -2,6 +2,7 @@
 
 #include <linux/capability.h>
 #include <pthread.h>
+#include <string.h>
 #include <sys/pidfd.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -50,4 +51,23 @@ int process_take_fd(pid_t pid, int fd)
 	if (process == -EINVAL)
 		process = or_errno(pidfd_open(pid, 0));
 	return process < 0 ? process : with_ptrace(pidfd_getfd(process, fd, 0));
+}
+
+ssize_t process_receive(int socket, void *buffer, size_t size, int flags, struct ucred *sender)
+{
+	char control[CMSG_SPACE(sizeof(*sender))] __attribute__((aligned(sizeof(long))));
+	struct msghdr message = { .msg_iov = &(struct iovec){ buffer, size },
+				  .msg_iovlen = 1,
+				  .msg_control = control,
+				  .msg_controllen = sizeof(control) };
+
+	ssize_t received = or_errno(recvmsg(socket, &message, flags));
+	if (received < 0)
+		return received;
+
+	const struct cmsghdr *item = CMSG_FIRSTHDR(&message);
+	if (!item || item->cmsg_type != SCM_CREDENTIALS)
+		return -EPIPE;
+	memcpy(sender, CMSG_DATA(item), sizeof(*sender));
+	return received;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/socket.h>
 
 #include "base/log.h"
 #include "base/user.h"
@@ -28,3 +29,6 @@ void ptrace_right_set(bool on);
 
 /* A duplicate of that process's descriptor. */
 int process_take_fd(pid_t pid, int fd);
+
+/* recv on a socket with SO_PASSCRED. The kernel names the sender. */
+ssize_t process_receive(int socket, void *buffer, size_t size, int flags, struct ucred *sender);

@@ -3,18 +3,22 @@
 #include <ctype.h>
 #include <stdint.h>
 #include <string.h>
-#include <time.h>
 
 #include "base/text.h"
 
 #define TIME_LENGTH_MAX 64
 
-__u64 timestamp_now(void)
+__u64 clock_now(clockid_t clock)
 {
 	struct timespec time;
 
-	clock_gettime(CLOCK_REALTIME, &time);
+	clock_gettime(clock, &time);
 	return time.tv_sec * NANOSECONDS + time.tv_nsec;
+}
+
+__u64 timestamp_now(void)
+{
+	return clock_now(CLOCK_REALTIME);
 }
 
 json_t *json_of_time(__u64 time)

@@ -4,9 +4,12 @@
 #include <jansson.h>
 #include <linux/types.h>
 #include <stdbool.h>
+#include <time.h>
 
 #define NANOSECONDS 1000000000ULL
 
+/* Nanoseconds since that clock began. */
+__u64 clock_now(clockid_t clock);
 __u64 timestamp_now(void);
 
 /* RFC 3339 in UTC. Null for 0. */

@@ -1,9 +1,10 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/json.h"
 #include "base/log.h"
+#include "cli/options.h"
 #include "cli/output.h"
-#include "cli/traces.h"
 #include "cli/verbs.h"
 #include "record/alerts.h"
 #include "record/phrases.h"
@@ -76,11 +77,6 @@ static json_t *json_of_alert(const struct run *run, const struct alerts *alerts,
 	return object;
 }
 
-static const char *text_at(json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
-}
-
 static void print_alert(const struct run *run, const struct alert *alert, json_t *object)
 {
 	const struct stored_entry *entry = alert->entry;
@@ -100,12 +96,12 @@ static void print_alert(const struct run *run, const struct alert *alert, json_t
 		   entry->standing.plan_version ? plan : "no plan",
 		   entry->standing.findings ?: "none");
 	json_array_foreach(json_object_get(object, "sources"), index, source)
-		print_line("  %-8s %s (%s)", index ? "" : "sources", text_at(source, "target"),
-			   text_at(source, "class"));
-	print_line("  next     %s", text_at(object, "next"));
+		print_line("  %-8s %s (%s)", index ? "" : "sources", json_text_at(source, "target"),
+			   json_text_at(source, "class"));
+	print_line("  next     %s", json_text_at(object, "next"));
 	if (alert->triage)
-		print_line("  outcome  %s, by %s %s", text_at(alert->triage, "outcome"),
-			   text_at(alert->triage, "by"), text_at(alert->triage, "note"));
+		print_line("  outcome  %s, by %s %s", json_text_at(alert->triage, "outcome"),
+			   json_text_at(alert->triage, "by"), json_text_at(alert->triage, "note"));
 	putchar('\n');
 }
 

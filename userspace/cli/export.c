@@ -3,9 +3,9 @@
 #include <zlib.h>
 
 #include "base/log.h"
+#include "cli/options.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
-#include "cli/traces.h"
 #include "cli/verbs.h"
 #include "record/ocsf.h"
 #include "record/steps.h"

@@ -105,7 +105,7 @@ int verb_hook(int argc, char **argv)
 	if (!event)
 		return EXIT_BLOCK;
 
-	const char *kind = json_string_value(json_object_get(event, "hook_event_name")) ?: "";
+	const char *kind = json_text_at(event, "hook_event_name");
 	cleanup_free char *tool = tool_name(event);
 	bool claude = !strcmp(kind, "PreToolUse");
 

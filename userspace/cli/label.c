@@ -3,9 +3,10 @@
 #include "base/cleanup.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "cli/options.h"
 #include "cli/output.h"
-#include "cli/traces.h"
 #include "cli/verbs.h"
+#include "model/trace.h"
 #include "record/format.h"
 #include "record/reader.h"
 

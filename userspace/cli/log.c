@@ -3,9 +3,9 @@
 
 #include "base/cleanup.h"
 #include "base/log.h"
+#include "cli/options.h"
 #include "cli/output.h"
 #include "cli/story.h"
-#include "cli/traces.h"
 #include "cli/verbs.h"
 
 #define FOLLOW_MICROSECONDS 100000

@@ -164,3 +164,16 @@ int event_read(const char *text, __u64 *seq)
 			 "bad event \"%s\"; expected its number, as `driftgate log` shows it",
 			 text);
 }
+
+int choice_read(const char *what, const char *text, const char *const names[], int *index)
+{
+	if (!text)
+		return 0;
+	if (names_find(names, text) < 0) {
+		cleanup_free char *complaint = names_complaint(names, what, text);
+
+		return log_error(-EINVAL, "%s", complaint);
+	}
+	*index = names_find(names, text);
+	return 0;
+}

@@ -38,3 +38,5 @@ struct common_options options_parse(int argc, char **argv, const struct syntax *
 bool number_parse(const char *text, __u64 *number);
 /* The number of an entry in a record. */
 int event_read(const char *text, __u64 *seq);
+/* Which of the names `text` is. Leaves `index` as it is when `text` is NULL. */
+int choice_read(const char *what, const char *text, const char *const names[], int *index);

@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/log.h"
 #include "cli/options.h"
 #include "cli/output.h"
@@ -74,27 +75,23 @@ static json_t *check_live(const char *state_dir, const char *which, const struct
 	return NULL;
 }
 
-static const char *field(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
-}
-
 static void print_report(const json_t *report)
 {
 	const json_t *finding;
 	size_t index;
 
-	print_line("%s", strcmp(field(report, "status"), "within") ? field(report, "status")
-								   : "within the baseline");
+	print_line("%s", strcmp(json_text_at(report, "status"), "within")
+				 ? json_text_at(report, "status")
+				 : "within the baseline");
 	json_array_foreach(json_object_get(report, "findings"), index, finding) {
 		const json_t *step = json_object_get(finding, "step");
 		cleanup_free char *where =
 			json_is_integer(step) ? text_format("step %lld", json_integer_value(step))
 					      : text_copy("plan");
 
-		print_line("  %-8s %-12s %-11s %s: %s", where, field(finding, "dimension"),
-			   field(finding, "status"), field(finding, "reason"),
-			   field(finding, "subject"));
+		print_line("  %-8s %-12s %-11s %s: %s", where, json_text_at(finding, "dimension"),
+			   json_text_at(finding, "status"), json_text_at(finding, "reason"),
+			   json_text_at(finding, "subject"));
 	}
 }
 
@@ -128,7 +125,7 @@ int verb_plan(int argc, char **argv)
 
 	cleanup_json json_t *report = task ? check_offline(task, stage, &text)
 					   : check_live(options.state_dir, run, &text);
-	const char *status = field(report, "status");
+	const char *status = json_text_at(report, "status");
 
 	free(text.bytes);
 	if (!report)

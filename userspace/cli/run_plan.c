@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "cli/options.h"
 #include "cli/run_profile.h"
 #include "model/model.h"
-#include "policy/names.h"
 #include "record/record.h"
 #include "sandbox/environment.h"
 #include "undo/store.h"
@@ -18,18 +18,9 @@ static const char *const mode_names[] = { "enforce", "observe", NULL };
 static const char *const proxy_variables[] = { "http_proxy", "https_proxy", "all_proxy",
 					       "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY" };
 
-static int choose(const char *const names[], const char *what, const char *word, int otherwise)
-{
-	int index = word ? names_find(names, word) : otherwise;
-	cleanup_free char *complaint = index < 0 ? names_complaint(names, what, word) : NULL;
-
-	return complaint ? log_error(-EINVAL, "%s", complaint) : index;
-}
-
 static int plan_engine(const struct run_options *options, struct run_plan *plan)
 {
-	int category = choose(category_names, "category", options->category,
-			      plan->task.category < 0 ? CATEGORY_CODE : plan->task.category);
+	int category = plan->task.category < 0 ? CATEGORY_CODE : plan->task.category;
 	struct model *model;
 	char *end = "";
 
@@ -38,7 +29,8 @@ static int plan_engine(const struct run_options *options, struct run_plan *plan)
 		return log_error(-EINVAL,
 				 "bad threshold \"%s\"; expected a number above 0, up to 1",
 				 options->threshold);
-	if (category < 0 || model_load(options->model, &model))
+	if (choice_read("category", options->category, category_names, &category) ||
+	    model_load(options->model, &model))
 		return -EINVAL;
 
 	plan->engine = (struct engine_config){ .risks = rules_risks(plan->rules),
@@ -186,9 +178,9 @@ static int plan_as_user(const struct run_options *options, struct run_plan *plan
 					  .writable = &options->writable,
 					  .hidden = &options->hidden,
 					  .granted = &granted };
-	int mode = choose(mode_names, "mode", options->mode, 0);
-	if (mode < 0)
-		return mode;
+	int mode = 0;
+	if (choice_read("mode", options->mode, mode_names, &mode))
+		return -EINVAL;
 
 	request.observe = plan->engine.observe = mode;
 	error = plan_hosts(options, plan, &granted) ?: run_profile_plan(options, home, plan) ?: layout_make(&request, &plan->layout) ?: plan_task(options, plan) ?: plan_engine(options, plan);

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/user.h"
-#include "policy/names.h"
 
 int traces_open(const struct common_options *common, struct trace_options *options,
 		struct trace_reader *reader)
@@ -37,18 +36,5 @@ int probability_read(const char *option, const char *text, double *value)
 		return log_error(-EINVAL, "bad %s \"%s\"; expected a number from 0 to 1", option,
 				 text);
 	*value = number;
-	return 0;
-}
-
-int choice_read(const char *what, const char *text, const char *const names[], int *index)
-{
-	if (!text)
-		return 0;
-	if (names_find(names, text) < 0) {
-		cleanup_free char *complaint = names_complaint(names, what, text);
-
-		return log_error(-EINVAL, "%s", complaint);
-	}
-	*index = names_find(names, text);
 	return 0;
 }

@@ -26,7 +26,6 @@ void trace_options_free(struct trace_options *options);
 
 /* Leaves `value` as it is when `text` is NULL. */
 int probability_read(const char *option, const char *text, double *value);
-int choice_read(const char *what, const char *text, const char *const names[], int *index);
 
 /* The subverbs of `model`. */
 int model_fit_verb(int argc, char **argv);

@@ -6,6 +6,7 @@
 #include <wchar.h>
 
 #include "base/cleanup.h"
+#include "base/json.h"
 #include "cli/colour.h"
 #include "cli/output.h"
 
@@ -15,11 +16,6 @@
 #define CLEAR_LINE "\033[K"
 #define CLEAR_BELOW "\033[J"
 #define REQUEST_LINES_MAX 8
-
-static const char *text_of(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key)) ?: "";
-}
 
 static bool flag_of(const json_t *object, const char *key)
 {
@@ -34,7 +30,7 @@ static const json_t *shown_request(const json_t *status)
 	json_array_foreach(json_object_get(status, "requests"), index, request) {
 		if (flag_of(request, "waiting"))
 			return request;
-		if (!*text_of(request, "answer"))
+		if (!*json_text_at(request, "answer"))
 			latest = request;
 	}
 	return latest;
@@ -48,28 +44,28 @@ int screen_request(const json_t *status)
 static char *state_text(const json_t *status)
 {
 	return text_format("%s data, %s, %s reversibility: risk %s, P(violation) %.2f of %.2f",
-			   text_of(status, "exposure"), text_of(status, "escalation"),
-			   text_of(status, "reversibility"), text_of(status, "risk"),
+			   json_text_at(status, "exposure"), json_text_at(status, "escalation"),
+			   json_text_at(status, "reversibility"), json_text_at(status, "risk"),
 			   json_number_value(json_object_get(status, "probability")),
 			   json_number_value(json_object_get(status, "threshold")));
 }
 
 static char *title_text(const json_t *status)
 {
-	return text_format("%s, baseline %lld%s%s%s%s%s", text_of(status, "name"),
-			   json_integer_value(json_object_get(status, "baseline_version")),
-			   *text_of(status, "stage") ? ", stage " : "", text_of(status, "stage"),
-			   json_array_size(json_object_get(status, "incomplete")) ? ", incomplete"
-										  : "",
-			   flag_of(status, "guarded") ? ", GUARDED" : "",
-			   flag_of(status, "frozen") ? ", FROZEN" : "");
+	return text_format(
+		"%s, baseline %lld%s%s%s%s%s", json_text_at(status, "name"),
+		json_integer_value(json_object_get(status, "baseline_version")),
+		*json_text_at(status, "stage") ? ", stage " : "", json_text_at(status, "stage"),
+		json_array_size(json_object_get(status, "incomplete")) ? ", incomplete" : "",
+		flag_of(status, "guarded") ? ", GUARDED" : "",
+		flag_of(status, "frozen") ? ", FROZEN" : "");
 }
 
 static char *request_text(const json_t *request)
 {
 	return text_format("%s %lld: %s; %s", flag_of(request, "waiting") ? "WAITING" : "refused",
 			   json_integer_value(json_object_get(request, "number")),
-			   text_of(request, "what"), text_of(request, "reason"));
+			   json_text_at(request, "what"), json_text_at(request, "reason"));
 }
 
 void screen_print_plain(const json_t *status)

@@ -1,9 +1,9 @@
 #include "monitor/approvals.h"
 
 #include <string.h>
-#include <time.h>
 
 #include "base/json.h"
+#include "base/timestamp.h"
 #include "monitor/compare.h"
 #include "monitor/processes.h"
 
@@ -48,10 +48,7 @@ struct approvals {
 
 static time_t seconds(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec;
+	return (time_t)(clock_now(CLOCK_MONOTONIC) / NANOSECONDS);
 }
 
 void approvals_start(struct monitor *monitor)

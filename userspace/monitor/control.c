@@ -101,16 +101,7 @@ int control_listen(struct monitor *monitor)
 /* The gate connects on the run's behalf, so only the first byte tells who is there. */
 static int identify(int socket, struct ucred *sender)
 {
-	char control[CMSG_SPACE(sizeof(*sender))] __attribute__((aligned(sizeof(long)))), byte;
-	struct msghdr message = { .msg_iov = &(struct iovec){ &byte, 1 },
-				  .msg_iovlen = 1,
-				  .msg_control = control,
-				  .msg_controllen = sizeof(control) };
-
-	if (recvmsg(socket, &message, MSG_PEEK) != 1 || !message.msg_controllen)
-		return -EPIPE;
-	memcpy(sender, CMSG_DATA((struct cmsghdr *)control), sizeof(*sender));
-	return 0;
+	return process_receive(socket, &(char){ 0 }, 1, MSG_PEEK, sender) == 1 ? 0 : -EPIPE;
 }
 
 static bool has_standing(const struct caller_thread *caller, const struct ucred *sender)

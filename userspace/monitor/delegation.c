@@ -13,7 +13,7 @@
 #define NO_TASK "on-drift: record\n"
 
 /* Tries one host that the rule stands for: an unlikely name, or a port that nobody lists. */
-static struct destination allowed_above(const struct mandate *parent, const struct host *host)
+static labels_t allowed_above(const struct host *host, const void *parent)
 {
 	struct endpoint endpoint = { host->network, host->port ?: UINT16_MAX };
 	cleanup_free char *name =
@@ -21,22 +21,8 @@ static struct destination allowed_above(const struct mandate *parent, const stru
 					 host->name)
 			   : NULL;
 
-	return name ? mandate_judge_name(parent, name, endpoint.port)
-		    : mandate_judge_address(parent, &endpoint, false);
-}
-
-static char *excess_of_hosts(const struct mandate *parent, const hosts_t *hosts)
-{
-	list_for_each(host, hosts) {
-		if (!(host->destination.clearance & ~LABEL_GUARDED &
-		      ~allowed_above(parent, host).clearance))
-			continue;
-
-		cleanup_free char *text = host_text(host);
-		return text_format("%s, for %s data", text,
-				   exposure_names[exposure_of(host->destination.clearance)]);
-	}
-	return NULL;
+	return name ? mandate_judge_name(parent, name, endpoint.port).clearance
+		    : mandate_judge_address(parent, &endpoint, false).clearance;
 }
 
 /* The mandates above bound it in any case. This tells the one who asks that it cannot work. */
@@ -47,10 +33,9 @@ static char *excess_of(const struct mandate *child, const struct petition *petit
 	if (child->task.judge.count)
 		return text_copy("a judge, which would run outside");
 
-	char *excess = excess_of_hosts(child->parent, child->hosts)
-			       ?: child->task.lists_hosts
-				  ? excess_of_hosts(child->parent, &child->task.hosts)
-				  : NULL;
+	char *excess = hosts_excess(child->hosts, allowed_above, child->parent);
+	if (!excess && child->task.lists_hosts)
+		excess = hosts_excess(&child->task.hosts, allowed_above, child->parent);
 	for (const struct mandate *above = child->parent; above && !excess; above = above->parent)
 		excess = task_excess(&child->task, &above->task);
 	return excess;

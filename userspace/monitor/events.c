@@ -1,13 +1,11 @@
 #include "monitor/events.h"
 
-#include <time.h>
-
+#include "base/timestamp.h"
 #include "monitor/judge.h"
 #include "monitor/network.h"
 #include "monitor/processes.h"
 #include "monitor/scanner.h"
 
-#define NS_PER_SECOND 1000000000ULL
 #define UNKNOWN_FILE "a file that could not be identified"
 
 static const char *const doubts[] = {
@@ -16,14 +14,6 @@ static const char *const doubts[] = {
 	[DOUBT_NO_ROOM] = "the probes have no room for so many threads",
 	[DOUBT_TOO_DEEP] = "it lies too many folders deep",
 };
-
-static __u64 clock_now(clockid_t clock)
-{
-	struct timespec now;
-
-	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_SECOND + now.tv_nsec;
-}
 
 void events_assume_the_worst(struct monitor *monitor, pid_t pid, const char *what, const char *why)
 {

@@ -300,6 +300,8 @@ bool judge(struct monitor *monitor, const struct deed *deed)
 		contain_read(monitor);
 	if (ruling.verdict.outcome == OUTCOME_ALLOW)
 		approvals_use(monitor, &ruling.deed);
+	if (deed->cleared)
+		*deed->cleared = ruling.deed.action.destination;
 
 	/* A replay needs every action that moved the engine. */
 	if (is_repeat(monitor, &ruling) && !engine_differs(&before, &monitor->engine) &&

@@ -13,16 +13,17 @@ struct deed {
 	const struct intent *intent;	 /* as the agent gave it; NULL for what the kernel saw */
 	const struct findings *findings; /* NULL: they follow from the rest */
 	const char *rule;
-	const char *detail;  /* adds to the reason */
-	const char *remedy;  /* in place of the usual one */
-	const char *host;    /* the destination, as the user would list it */
-	const char *address; /* behind that, if it is a name */
-	const char *tool;    /* the program of an exec */
-	bool held;	     /* a call waits for the verdict, so the user can be asked */
-	bool ongoing;	     /* more data on a connection that is open */
-	bool folds;	     /* the same deed again gets no further entry */
-	bool quiet;	     /* a refusal gets no message */
-	char **refusal;	     /* if set, gets that message in place of the process */
+	const char *detail;	     /* adds to the reason */
+	const char *remedy;	     /* in place of the usual one */
+	const char *host;	     /* the destination, as the user would list it */
+	const char *address;	     /* behind that, if it is a name */
+	const char *tool;	     /* the program of an exec */
+	bool held;		     /* a call waits for the verdict, so the user can be asked */
+	bool ongoing;		     /* more data on a connection that is open */
+	bool folds;		     /* the same deed again gets no further entry */
+	bool quiet;		     /* a refusal gets no message */
+	char **refusal;		     /* if set, gets that message in place of the process */
+	struct destination *cleared; /* if set, gets the destination as approvals leave it */
 
 	const char *principal; /* these three as in `struct standing` */
 	const char *document;

@@ -6,8 +6,8 @@
 #include <sys/pidfd.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
-#include <time.h>
 
+#include "base/timestamp.h"
 #include "monitor/approvals.h"
 #include "monitor/connections.h"
 #include "monitor/events.h"
@@ -27,10 +27,7 @@ enum input {
 
 static long milliseconds(void)
 {
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+	return (long)(clock_now(CLOCK_MONOTONIC) / (NANOSECONDS / 1000));
 }
 
 static int open_signals(void)

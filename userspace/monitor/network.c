@@ -1,8 +1,8 @@
 #include "monitor/network.h"
 
 #include <string.h>
-#include <time.h>
 
+#include "base/timestamp.h"
 #include "base/words.h"
 #include "monitor/addresses.h"
 #include "monitor/connections.h"
@@ -34,12 +34,11 @@ __u64 network_of(int socket)
 }
 
 /* An approval can raise the addressee's clearance. */
-static bool judge_send(struct monitor *monitor, const struct deed *deed,
-		       struct addressee *addressee)
+static bool judge_send(struct monitor *monitor, struct deed *deed, struct addressee *addressee)
 {
+	deed->cleared = &addressee->destination;
 	if (!judge(monitor, deed))
 		return false;
-	addressee->destination = judge_try(monitor, deed).deed.action.destination;
 	words_add(&monitor->contacted, addressee->host);
 	monitor->has_started |= addressee->destination.kind == DESTINATION_MODEL;
 	return true;
@@ -48,11 +47,9 @@ static bool judge_send(struct monitor *monitor, const struct deed *deed,
 static bool opens_are_contested(const struct run_state *run)
 {
 	const volatile struct run_state *live = run;
-	struct timespec now;
 
-	clock_gettime(CLOCK_MONOTONIC, &now);
 	return live->opens_ended != live->opens_begun &&
-	       now.tv_sec * 1000000000ULL + now.tv_nsec < live->contested_until;
+	       clock_now(CLOCK_MONOTONIC) < live->contested_until;
 }
 
 /* A send that a secret could forbid waits until all that was read before it is known. */
@@ -181,10 +178,12 @@ static int permit_peer(struct monitor *monitor, const struct socket_request *req
 	if (request->connecting && !sender->tcp) {
 		/* It sends nothing: resolvers do it to rank addresses. A packet gets the verdict.
 		 */
-		peer.announce = true;
-		if (!judge_would_allow(monitor, &deed))
+		struct ruling ruling = judge_try(monitor, &deed);
+
+		if (ruling.verdict.outcome != OUTCOME_ALLOW)
 			return 0;
-		addressee.destination = judge_try(monitor, &deed).deed.action.destination;
+		peer.announce = true;
+		addressee.destination = ruling.deed.action.destination;
 	} else if (!peer.proxy && !judge_send(monitor, &deed, &addressee)) {
 		return -EPERM;
 	}

@@ -191,3 +191,18 @@ char *host_text(const struct host *host)
 			   inet_ntop(family, bytes, address, sizeof(address)), bits ?: "",
 			   bracketed ? "]" : "", port ?: "");
 }
+
+char *hosts_excess(const hosts_t *hosts, labels_t (*bound)(const struct host *, const void *),
+		   const void *context)
+{
+	list_for_each(host, hosts) {
+		labels_t allowed = bound(host, context);
+
+		if (labels_cleared(host->destination.clearance & ~LABEL_GUARDED, allowed))
+			continue;
+
+		cleanup_free char *name = host_text(host);
+		return text_format("%s %s", allowed ? "a higher clearance for" : "the host", name);
+	}
+	return NULL;
+}

@@ -17,3 +17,7 @@ char *host_text(const struct host *host);
 bool host_name_normalize(char *name);
 /* Whether a resolver may take the name for an address (127.1, 0x7f000001) or for this host. */
 bool host_name_is_ambiguous(const char *name);
+
+/* In words, the first host that is cleared for more than `bound` gives it. Else NULL. */
+char *hosts_excess(const hosts_t *hosts, labels_t (*bound)(const struct host *, const void *),
+		   const void *context);

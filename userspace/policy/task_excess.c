@@ -102,13 +102,14 @@ void task_confine_paths(struct task *child, const struct task *parent)
 			child->baseline.beyond_paths = ~parent->baseline.classes;
 }
 
-static labels_t clearance_of(const struct host *narrow, const hosts_t *hosts)
+static labels_t clearance_in_task(const struct host *narrow, const void *context)
 {
+	const struct task *task = context;
 	struct endpoint endpoint = { narrow->network, narrow->port };
 	cleanup_free char *name = text_format("*%s", narrow->name ?: "");
 	labels_t clearance = 0;
 
-	list_for_each(wide, hosts) {
+	list_for_each(wide, &task->hosts) {
 		hosts_t one = { wide, 1 };
 
 		if (wide->port && wide->port != narrow->port)
@@ -120,22 +121,15 @@ static labels_t clearance_of(const struct host *narrow, const hosts_t *hosts)
 		else if (wide->name || wide->prefix <= narrow->prefix)
 			clearance |= hosts_judge_address(&one, &endpoint, false).clearance;
 	}
+	/* Without a list, `*` is open. */
+	if (!task->lists_hosts && (narrow->name || !address_is_near(&narrow->network)))
+		clearance |= clearance_up_to(EXPOSURE_INTERNAL);
 	return clearance;
 }
 
 char *task_host_excess(const struct task *child, const struct task *parent)
 {
-	list_for_each(host, &child->hosts) {
-		labels_t allowed = clearance_of(host, &parent->hosts);
-
-		/* Without a list, `*` is open. */
-		if (!parent->lists_hosts && (host->name || !address_is_near(&host->network)))
-			allowed |= clearance_up_to(EXPOSURE_INTERNAL);
-		if (labels_cleared(host->destination.clearance & ~LABEL_GUARDED, allowed))
-			continue;
-
-		cleanup_free char *name = host_text(host);
-		return text_format("%s %s", allowed ? "a higher clearance for" : "the host", name);
-	}
-	return parent->lists_hosts && !child->lists_hosts ? text_copy("unlisted hosts") : NULL;
+	if (parent->lists_hosts && !child->lists_hosts)
+		return text_copy("unlisted hosts");
+	return hosts_excess(&child->hosts, clearance_in_task, parent);
 }

@@ -12,6 +12,7 @@
 #include <sys/wait.h>
 
 #include "base/log.h"
+#include "base/process.h"
 #include "sandbox/filter.h"
 
 #define EXIT_SETUP_FAILED 125
@@ -176,18 +177,13 @@ static _Noreturn void run_init(const struct launch *launch, int channel)
 /* The kernel names the sender, which is how the monitor learns the command's id on the host. */
 static int await_command(struct launched *launched)
 {
-	char control[CMSG_SPACE(sizeof(struct ucred))] __attribute__((aligned(sizeof(long))));
+	struct ucred sender;
 	int number;
-	struct msghdr message = {
-		.msg_iov = &(struct iovec){ &number, sizeof(number) },
-		.msg_iovlen = 1,
-		.msg_control = control,
-		.msg_controllen = sizeof(control),
-	};
 
-	if (recvmsg(launched->channel, &message, 0) != sizeof(number))
+	if (process_receive(launched->channel, &number, sizeof(number), 0, &sender) !=
+	    sizeof(number))
 		return -ECHILD;
-	launched->pid = ((const struct ucred *)CMSG_DATA((struct cmsghdr *)control))->pid;
+	launched->pid = sender.pid;
 	if (launched->pid == launched->init)
 		return -ECHILD; /* the command failed, and has said why */
 

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 #include <sys/uio.h>
-#include <time.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/timestamp.h"
 
 #define MAGIC "driftgate undo\n"
 
@@ -157,8 +157,7 @@ struct moment moment_of(struct statx_timestamp time)
 
 struct moment moment_now(clockid_t clock)
 {
-	struct timespec now;
+	__u64 now = clock_now(clock);
 
-	clock_gettime(clock, &now);
-	return (struct moment){ now.tv_sec, now.tv_nsec };
+	return (struct moment){ (int64_t)(now / NANOSECONDS), (int64_t)(now % NANOSECONDS) };
 }
