@@ -25,6 +25,7 @@ BPF_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard bpf/*.bpf.c))
 SKELETON := $(if $(BPF_OBJECTS),$(BUILD)/driftgate.skel.h)
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/programs/*.c))
+BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/programs/*.c))
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
 TIDIED := $(addprefix tidy/,$(SOURCES) $(wildcard bpf/*.c tests/e2e/programs/*.c tests/fuzz/*.c))
 
@@ -95,11 +96,14 @@ $(TIDIED): tidy/%: $(SKELETON)
 
 tidy: $(TIDIED)
 
-$(BUILD)/tests/bench/%: $(BUILD)/tests/bench/%.o $(LIBRARY_SOURCES:%.c=$(BUILD)/%.o)
+$(BENCH_PROGRAMS): %: %.o $(BUILD)/libdriftgate.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-.PHONY: bench-engine
-bench-engine: $(BUILD)/tests/bench/engine
+.PHONY: bench bench-engine
+bench: all programs $(BENCH_PROGRAMS)
+	@tests/bench/run
+
+bench-engine: $(BUILD)/tests/bench/programs/engine
 	@$<
 
 include packaging/install.mk

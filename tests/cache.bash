@@ -15,3 +15,8 @@ cached() {
 			"${@:2}" && mv "$folder.partial" "$folder"
 	) >&2 && echo "$folder"
 }
+
+# cached_npm NAME PACKAGE VERSION: no install script runs.
+cached_npm() {
+	cached "$1-$3" npm install --prefix . --ignore-scripts --no-audit --no-fund "$2@$3"
+}

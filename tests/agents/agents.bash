@@ -19,8 +19,7 @@ install_agent() {
 	opencode) package=opencode-ai version=1.19.5 program=opencode-linux-$arch/bin/opencode ;;
 	claude) package=@anthropic-ai/claude-code version=2.1.358 program=$package-linux-$arch/claude ;;
 	esac
-	folder=$(cached "$1-$version" npm install --prefix . --ignore-scripts --no-audit --no-fund \
-		"$package@$version")
+	folder=$(cached_npm "$1" "$package" "$version")
 	ln -s "$folder/node_modules/$program" "$WORLD/bin/$1"
 	install "$(command -v node)" "$WORLD/bin"
 }

@@ -1,0 +1,28 @@
+# The whole of a run of `true`.
+
+back_to_back() {
+	"use_$1"
+	"$AS" sh -ec '"$@"; exec stopwatch "$@"' - "${WRAPPER[@]}" true
+}
+
+after_a_pause() {
+	"use_$1"
+	settle
+	"$AS" stopwatch "${WRAPPER[@]}" true
+}
+
+# An empty folder for pins, as after a boot. No peer keeps anything between runs.
+cold() {
+	[[ $1 == driftgate ]] || { echo "as warm" && return; }
+	use_driftgate
+	settle
+	as_root unshare --mount sh -ec 'mount -t tmpfs tmpfs /run/driftgate; exec stopwatch "$@"' - \
+		"${WRAPPER[@]}" true
+}
+
+choose_runners
+under driftgate true 2>/dev/null || true # makes the pins and the host's key
+ROUNDS=$((2 * ROUNDS)) interleave "warm, after a pause" after_a_pause
+ROUNDS=$((2 * ROUNDS)) interleave "warm, back to back" back_to_back
+interleave "cold" cold
+table values "Start and exit"
