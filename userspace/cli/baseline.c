@@ -16,6 +16,13 @@ static const char help[] =
 	"  --stage NAME     the stage of the task to enter\n"
 	"  --reason TEXT    why, for the record\n";
 
+enum {
+	SHOW,
+	SET
+};
+
+static const char *const subverbs[] = { [SHOW] = "show", [SET] = "set", NULL };
+
 struct history {
 	bool json;
 	unsigned int version;
@@ -131,13 +138,14 @@ int verb_baseline(int argc, char **argv)
 		.example = "driftgate baseline set last task.yaml --reason 'also draft the mail'",
 		.options = table,
 		.required = "show or set",
+		.subverbs = subverbs,
 		.operands_max = 3,
 	};
 	struct common_options options = options_parse(argc, argv, &syntax);
 
-	if (options.operands[1] && !strcmp(options.operands[0], "show") && !options.operands[2])
+	if (options.operands[1] && options.subverb == SHOW && !options.operands[2])
 		return show(&options);
-	if (options.operands[1] && !strcmp(options.operands[0], "set"))
+	if (options.operands[1] && options.subverb == SET)
 		return set(&options, stage, reason);
 	return log_error(EXIT_USAGE, "expected `baseline show RUN` or `baseline set RUN [FILE]`");
 }

@@ -1,8 +1,9 @@
 #include <string.h>
 
-#include "base/log.h"
+#include "base/cleanup.h"
 #include "cli/traces.h"
 #include "cli/verbs.h"
+#include "policy/names.h"
 
 static const char help[] = "Usage: driftgate model fit TRACES... -o FILE\n"
 			   "       driftgate model show [FILE]\n"
@@ -12,28 +13,29 @@ static const char help[] = "Usage: driftgate model fit TRACES... -o FILE\n"
 
 int verb_model(int argc, char **argv)
 {
-	static const struct {
-		const char *name;
-		char *full_name;
-		int (*main)(int argc, char **argv);
-	} subverbs[] = {
-		{ "fit", "model fit", model_fit_verb },
-		{ "show", "model show", model_show_verb },
-		{ "eval", "model eval", model_eval_verb },
-	};
+	static const char *const names[] = { "fit", "show", "eval", NULL };
+	static int (*const mains[])(int argc, char **argv) = { model_fit_verb, model_show_verb,
+							       model_eval_verb };
 
 	/* Options may come before the subverb. */
-	for (int i = 1; i < argc; i++)
-		array_for_each(subverb, subverbs)
-			if (!strcmp(argv[i], subverb->name)) {
-				memmove(argv + 2, argv + 1, (i - 1) * sizeof(*argv));
-				argv[1] = subverb->full_name;
-				return subverb->main(argc - 1, argv + 1);
-			}
+	for (int i = 1; i < argc; i++) {
+		int index = names_find(names, argv[i]);
 
+		if (index < 0)
+			continue;
+
+		cleanup_free char *full_name = text_format("model %s", names[index]);
+		memmove(argv + 2, argv + 1, (i - 1) * sizeof(*argv));
+		argv[1] = full_name;
+		return mains[index](argc - 1, argv + 1);
+	}
+
+	/* What is left is help, completion or a mistake. */
 	options_parse(argc, argv,
 		      &(struct syntax){ .help = help,
 					.example = "driftgate model show",
-					.operands_max = argc });
-	return log_error(EXIT_USAGE, "expected `model fit`, `model show` or `model eval`");
+					.required = "`fit`, `show` or `eval`",
+					.subverbs = names,
+					.takes_command = true });
+	return EXIT_USAGE;
 }

@@ -143,6 +143,9 @@ struct common_options options_parse(int argc, char **argv, const struct syntax *
 	common.operands = argv + optind;
 	if (syntax->required && optind == argc)
 		refuse(argv[0], "missing", syntax->required);
+	if (syntax->subverbs &&
+	    choice_read("verb", argv[optind], syntax->subverbs, &common.subverb))
+		exit(EXIT_USAGE);
 	if (argc - optind > syntax->operands_max)
 		refuse(argv[0], "unexpected argument", common.operands[syntax->operands_max]);
 	return common;

@@ -10,6 +10,7 @@ struct common_options {
 	const char *state_dir;
 	bool json;
 	char **operands; /* ends with NULL */
+	int subverb;	 /* its index in the syntax */
 };
 
 /* One of the three places is set, and says what kind of option it is. */
@@ -27,6 +28,7 @@ struct syntax {
 	const char *example;
 	const struct verb_option *options; /* may be NULL */
 	const char *required;		   /* names the operand that must be there, if any */
+	const char *const *subverbs;	   /* if set, the first operand is one of them */
 	int operands_max;
 	bool takes_command; /* whose options are its own */
 };

@@ -111,12 +111,12 @@ int verb_plan(int argc, char **argv)
 				      .example = "driftgate plan check --task task.yaml plan.json",
 				      .options = table,
 				      .required = "`check`",
+				      .subverbs = (const char *const[]){ "check", NULL },
 				      .operands_max = 2,
 			      });
 	struct plan_text text = { 0 };
 
-	if (strcmp(options.operands[0], "check") != 0 || !options.operands[1] || !task == !run ||
-	    (stage && run))
+	if (!options.operands[1] || !task == !run || (stage && run))
 		return log_error(
 			EXIT_USAGE,
 			"expected `plan check (--task FILE [--stage NAME] | --run RUN) PLAN`");

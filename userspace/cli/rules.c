@@ -18,6 +18,13 @@ static const char help[] =
 	"Your own rules go in ~/.config/driftgate/rules/*.yaml, and the machine's in\n"
 	"/etc/driftgate/rules/*.yaml.\n\n";
 
+enum {
+	CHECK,
+	EXPLAIN
+};
+
+static const char *const subverbs[] = { [CHECK] = "check", [EXPLAIN] = "explain", NULL };
+
 struct explanation {
 	const char *path;
 	const char *class;
@@ -126,14 +133,15 @@ int verb_rules(int argc, char **argv)
 		.help = help,
 		.example = "driftgate rules explain config/production.yaml",
 		.required = "`check` or `explain`",
+		.subverbs = subverbs,
 		.operands_max = INT_MAX,
 	};
 	struct common_options options = options_parse(argc, argv, &syntax);
-	bool check = !strcmp(options.operands[0], "check");
+	bool check = options.subverb == CHECK;
 	char **operands = options.operands + 1;
 
-	if (!check && (strcmp(options.operands[0], "explain") != 0 || !*operands))
-		return log_error(EXIT_USAGE, "expected `rules check` or `rules explain PATH`");
+	if (!check && !*operands)
+		return log_error(EXIT_USAGE, "expected `rules explain PATH`");
 
 	cleanup_free char *home = caller_home();
 	cleanup_free char *workspace = resolve(".");
