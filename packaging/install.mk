@@ -1,4 +1,4 @@
-# `make install` and `make deb`.
+# `make install`, `make uninstall` and `make deb`.
 
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -10,10 +10,15 @@ NATIVE_DRIFTGATE ?= $(BUILD)/driftgate
 
 VERSION := $(shell sed -n 's/.*DRIFTGATE_VERSION "\(.*\)"/\1/p' userspace/base/version.h)
 FORMAT_PAGES := $(patsubst %,$(BUILD)/man/driftgate-%.5,task rules record)
+PROGRAM = $(DESTDIR)$(BINDIR)/driftgate
+MANDIR = $(DESTDIR)$(DATADIR)/man
+BASH_COMPLETION = $(DESTDIR)$(DATADIR)/bash-completion/completions/driftgate
+ZSH_COMPLETION = $(DESTDIR)$(ZSHDIR)/_driftgate
+FISH_COMPLETION = $(DESTDIR)$(DATADIR)/fish/vendor_completions.d/driftgate.fish
 DOCDIR = $(DESTDIR)$(DATADIR)/doc/driftgate
 UNIT = $(DESTDIR)$(UNITDIR)/driftgate-agent@.service
 
-.PHONY: man install deb
+.PHONY: man install uninstall deb
 
 $(BUILD)/driftgate.1.md: packaging/command-page packaging/driftgate.1.md $(NATIVE_DRIFTGATE)
 	$< $(NATIVE_DRIFTGATE) >$@
@@ -30,20 +35,23 @@ $(BUILD)/man/driftgate.1 $(FORMAT_PAGES): packaging/scdoc.awk
 man: $(BUILD)/man/driftgate.1 $(FORMAT_PAGES)
 
 install: $(BUILD)/driftgate man
-	install -D $< "$(DESTDIR)$(BINDIR)/driftgate"
-	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man1" $(BUILD)/man/driftgate.1
-	install -Dm644 -t "$(DESTDIR)$(DATADIR)/man/man5" $(FORMAT_PAGES)
-	install -Dm644 packaging/completions/driftgate.bash \
-		"$(DESTDIR)$(DATADIR)/bash-completion/completions/driftgate"
-	install -Dm644 packaging/completions/driftgate.zsh "$(DESTDIR)$(ZSHDIR)/_driftgate"
-	install -Dm644 -t "$(DESTDIR)$(DATADIR)/fish/vendor_completions.d" \
-		packaging/completions/driftgate.fish
+	install -D $< "$(PROGRAM)"
+	install -Dm644 -t "$(MANDIR)/man1" $(BUILD)/man/driftgate.1
+	install -Dm644 -t "$(MANDIR)/man5" $(FORMAT_PAGES)
+	install -Dm644 packaging/completions/driftgate.bash "$(BASH_COMPLETION)"
+	install -Dm644 packaging/completions/driftgate.zsh "$(ZSH_COMPLETION)"
+	install -Dm644 packaging/completions/driftgate.fish "$(FISH_COMPLETION)"
 	install -Dm644 packaging/driftgate-agent@.service.in "$(UNIT)"
 	sed -i 's|@BINDIR@|$(BINDIR)|' "$(UNIT)"
 	install -Dm644 -t "$(DOCDIR)" README.md SECURITY.md LICENSE
 	install -Dm644 -t "$(DOCDIR)/docs" docs/*.md
 	install -Dm644 -t "$(DOCDIR)/rules" rules/*.yaml
 	install -Dm644 -t "$(DOCDIR)/rules/tasks" rules/tasks/*.yaml
+
+uninstall:
+	$(RM) "$(PROGRAM)" "$(BASH_COMPLETION)" "$(ZSH_COMPLETION)" "$(FISH_COMPLETION)" "$(UNIT)"
+	$(RM) "$(MANDIR)/man1/driftgate.1" $(FORMAT_PAGES:$(BUILD)/man/%="$(MANDIR)/man5/%")
+	$(RM) -r "$(DOCDIR)"
 
 deb: $(BUILD)/driftgate man
 	$(RM) -r $(BUILD)/deb

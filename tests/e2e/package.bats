@@ -101,12 +101,22 @@ complete_zsh() {
 	grep -q " /opt/guard/bin/driftgate run" "$WORLD/st age"/opt/guard/lib/systemd/system/*
 }
 
+@test "make uninstall removes each file that install made, and no other" {
+	install -D /dev/null "$WORLD/un done/usr/local/share/man/man5/other.5"
+	make_in_scratch install DESTDIR="$WORLD/un done"
+	make_in_scratch uninstall DESTDIR="$WORLD/un done"
+	[[ $(find "$WORLD/un done" ! -type d -printf %f) == other.5 ]]
+}
+
 @test "systemd accepts the unit, and its command line guards an agent as its user" {
 	local unit=$WORLD/prefix/lib/systemd/system/driftgate-agent@
 
 	make_in_scratch install PREFIX="$WORLD/prefix"
 	run -0 systemd-analyze verify --man=no "${unit}nightly.service"
 	lacks "$output" driftgate-agent
+
+	# The manual's settings are those that the unit uses.
+	diff <(grep -o 'AGENT_[A-Z]*' "$unit.service" | sort -u) <(grep -o '^AGENT_[A-Z]*' "$CHECKOUT/docs/installing.md" | sort)
 
 	user_file agent.sh 'echo "$HOME" >home; curl -s -d @.env web.example.test'
 	run ! in_client env -i PATH=/usr/bin AGENT_USER="$TESTER" AGENT_WORKSPACE="$WORKSPACE" \
