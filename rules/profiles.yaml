@@ -28,10 +28,11 @@ profiles:
     key-files: [~/.gemini/oauth_creds.json, ~/.gemini/gemini-credentials.json]
     settings: [~/.gemini/.env]
     model-hosts: [generativelanguage.googleapis.com:443, cloudcode-pa.googleapis.com:443,
-      oauth2.googleapis.com:443]
+      aiplatform.googleapis.com:443, oauth2.googleapis.com:443]
     url-settings: [GOOGLE_GEMINI_BASE_URL, GOOGLE_VERTEX_BASE_URL, CODE_ASSIST_ENDPOINT]
     loads-unasked: [.env, .gemini/.env]
-    background: [play.googleapis.com]
+    # The second tells it the account's address, but also takes uploads to Drive.
+    background: [play.googleapis.com, www.googleapis.com]
 
   - name: opencode
     commands: [opencode]
@@ -47,7 +48,8 @@ profiles:
     settings: [~/.config/opencode/opencode.json, ~/.config/opencode/opencode.jsonc,
       ~/.config/opencode/config.json]
     model-hosts: [opencode.ai:443, api.anthropic.com:443, api.openai.com:443, openrouter.ai:443,
-      generativelanguage.googleapis.com:443]
+      generativelanguage.googleapis.com:443, api.githubcopilot.com:443, auth.openai.com:443,
+      chatgpt.com:443]
     url-settings: [baseURL]
     key-settings: [apiKey]
     environment: {OPENCODE_DISABLE_AUTOUPDATE: 1}
@@ -68,18 +70,22 @@ profiles:
     key-variables: [ANTHROPIC_API_KEY, ANTHROPIC_AUTH_TOKEN, CLAUDE_CODE_OAUTH_TOKEN]
     key-files: [~/.claude/.credentials.json, ~/.claude/.claude.json, ~/.claude/backups,
       ~/.claude/shell-snapshots]
+    renewed-keys: [sk-ant-o]
     settings: [~/.claude/settings.json]
     model-hosts: [api.anthropic.com:443, platform.claude.com:443]
     url-settings: [ANTHROPIC_BASE_URL]
-    background: [downloads.claude.ai, github.com]
+    background: [downloads.claude.ai, github.com, raw.githubusercontent.com,
+      http-intake.logs.us5.datadoghq.com]
 
 # Under a profile, the hosts that these shell commands print are listed.
 package-sources:
   - name: npm
-    ask: npm config get registry --no-update-notifier --logs-max=0
+    ask: >-
+      npm config list --long --no-update-notifier --logs-max=0 |
+      sed -En 's/^((@[^ ]+:)?registry) = "(.*)".*/\1=\3/p'
     depends-on: [~/.npmrc, "npm_config_*"]
     # ~/.npmrc is hidden, so the run would not know.
-    variable: npm_config_registry
+    variable: npm_config_userconfig
   - name: pip
     ask: >-
       { pip3 install --help | tr -d ' \n' | grep -o '(defaulthttp[^)]*';

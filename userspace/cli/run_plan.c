@@ -183,7 +183,7 @@ static int plan_as_user(const struct run_options *options, struct run_plan *plan
 		return -EINVAL;
 
 	request.observe = plan->engine.observe = mode;
-	error = plan_hosts(options, plan, &granted) ?: run_profile_plan(options, home, plan) ?: layout_make(&request, &plan->layout) ?: plan_task(options, plan) ?: plan_engine(options, plan);
+	error = plan_hosts(options, plan, &granted) ?: run_profile_plan(options, &request, plan) ?: layout_make(&request, &plan->layout) ?: plan_task(options, plan) ?: plan_engine(options, plan);
 	if (error)
 		return error;
 

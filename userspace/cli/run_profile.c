@@ -40,7 +40,8 @@ static char **with_arguments(char *const *command, const strings_t *arguments)
 	return words.items;
 }
 
-int run_profile_plan(const struct run_options *options, const char *home, struct run_plan *plan)
+int run_profile_plan(const struct run_options *options, const struct layout_request *request,
+		     struct run_plan *plan)
 {
 	const struct destination model = { DESTINATION_MODEL, LABELS_ALL };
 	const struct destination listed = { DESTINATION_LISTED,
@@ -52,9 +53,10 @@ int run_profile_plan(const struct run_options *options, const char *home, struct
 	if (error || !profile)
 		return error;
 
-	cleanup_free char *real_home = realpath(home, NULL), *workspace = getcwd(NULL, 0);
+	cleanup_free char *real_home = realpath(request->home, NULL), *workspace = getcwd(NULL, 0);
 	if (!real_home || !workspace)
-		return log_errno(-errno, "cannot find %s", workspace ? home : "the current folder");
+		return log_errno(-errno, "cannot find %s",
+				 workspace ? request->home : "the current folder");
 
 	struct surroundings around = { real_home, workspace, options->environment };
 	cleanup(strings_free) strings_t sources = { 0 };
@@ -62,7 +64,7 @@ int run_profile_plan(const struct run_options *options, const char *home, struct
 	error = agent_prepare(profile, &around, &plan->agent);
 	if (error)
 		return error;
-	sources_find(profiles, plan->user, &around, &sources, &plan->agent.variables);
+	sources_find(request, &around, &sources, &plan->agent.variables);
 
 	if (profile_has_command(profile, options->command[0]))
 		plan->command = with_arguments(options->command, &profile->of[PROFILE_ARGUMENTS]);

@@ -4,4 +4,5 @@
 #include "cli/run_plan.h"
 
 /* Call it with the user's rights. It leaves the plan of any other command as it is. */
-int run_profile_plan(const struct run_options *options, const char *home, struct run_plan *plan);
+int run_profile_plan(const struct run_options *options, const struct layout_request *request,
+		     struct run_plan *plan);

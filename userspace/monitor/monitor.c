@@ -11,6 +11,7 @@
 #include "monitor/explain.h"
 #include "monitor/files.h"
 #include "monitor/judge.h"
+#include "monitor/key_files.h"
 #include "monitor/loop.h"
 #include "monitor/messages.h"
 #include "monitor/network.h"
@@ -65,7 +66,7 @@ static int start_sensor(struct monitor *monitor)
 		return error;
 	monitor->run = sensor_run(monitor->sensor);
 	monitor->run->guarding = engine_guarding_labels(&monitor->engine);
-	return drop_anchors(monitor) ?: origins_load(monitor);
+	return drop_anchors(monitor) ?: origins_load(monitor) ?: key_files_start(monitor);
 }
 
 int monitor_arm(struct monitor *monitor)
@@ -187,6 +188,7 @@ void monitor_finish(struct monitor *monitor)
 
 void monitor_report(struct monitor *monitor, int wait_status)
 {
+	key_files_finish(monitor);
 	messages_flush();
 	if (!monitor->plan->quiet)
 		explain_run(monitor);

@@ -59,6 +59,7 @@ struct monitor {
 	struct address_book *addresses;
 	struct scanner *scanner;
 	struct origins *origins;
+	struct key_files *key_files;
 };
 
 /* Holds the lock until the end of the scope, having first handled all that the probes reported. */

@@ -140,6 +140,22 @@ static bool is_among(const char *text, struct span value, const struct span *see
 	return false;
 }
 
+/* As regex_next(), for the values that are real. */
+static int next_value(const struct rules *rules, const struct content_rule *rule, const char *text,
+		      size_t size, size_t *offset, struct span *value)
+{
+	int result;
+
+	while ((result = regex_next(&rule->pattern, text, size, offset, value)) > 0) {
+		size_t length = value->end - value->start;
+
+		if (checksum_holds(rule->checksum, text + value->start, length) &&
+		    !is_placeholder(rules, text + value->start, length))
+			break;
+	}
+	return result;
+}
+
 /* Where the first of enough different real values lies, or NULL. */
 static const char *search_rule(const struct rules *rules, const struct content_rule *rule,
 			       const char *text, size_t size)
@@ -148,12 +164,8 @@ static const char *search_rule(const struct rules *rules, const struct content_r
 	size_t count = 0, offset = 0;
 	int result;
 
-	while ((result = regex_next(&rule->pattern, text, size, &offset, &value)) > 0) {
-		size_t length = value.end - value.start;
-
-		if (!checksum_holds(rule->checksum, text + value.start, length) ||
-		    is_among(text, value, seen, count) ||
-		    is_placeholder(rules, text + value.start, length))
+	while ((result = next_value(rules, rule, text, size, &offset, &value)) > 0) {
+		if (is_among(text, value, seen, count))
 			continue;
 		seen[count++] = value;
 		if (count == rule->at_least)
@@ -183,6 +195,16 @@ void content_search(const struct rules *rules, const char *text, size_t size, en
 			match->line += *at == '\n';
 		least = rule->level + 1;
 	}
+}
+
+void content_values(const struct rules *rules, const char *text, size_t size, strings_t *values)
+{
+	struct span value;
+
+	list_for_each(rule, &rules->content)
+		for (size_t at = 0; next_value(rules, rule, text, size, &at, &value) > 0;)
+			list_add(values,
+				 must(strndup(text + value.start, value.end - value.start)));
 }
 
 static ssize_t read_range(int fd, char *buffer, size_t from, size_t to)

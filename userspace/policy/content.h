@@ -18,3 +18,5 @@ int content_scan(const struct rules *rules, int fd, struct content_match *match)
 /* Searches text with the rules of class `least` and above. The highest class wins. */
 void content_search(const struct rules *rules, const char *text, size_t size, enum exposure least,
 		    struct content_match *match);
+/* Adds each value that any rule finds, even where it finds too few to match. */
+void content_values(const struct rules *rules, const char *text, size_t size, strings_t *values);

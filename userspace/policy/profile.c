@@ -62,7 +62,7 @@ int profile_read(struct document *document, node_t *node, void *rules)
 		"name",	       "commands",   "folders",	     "state",	     "protected",
 		"key-files",   "settings",   "redirected",   "copies",	     "key-variables",
 		"model-hosts", "background", "url-settings", "key-settings", "loads-unasked",
-		"environment", "arguments",  NULL,
+		"environment", "arguments",  "renewed-keys", NULL,
 	};
 	_Static_assert(ARRAY_SIZE(keys) == PROFILE_KEY_COUNT + 2, "the name, each key, and NULL");
 	struct profile *profile = list_append(&((struct rules *)rules)->profiles.agents);

@@ -15,6 +15,12 @@
 #define URL_VALUE "(https?://[^\\s\"']+)"
 #define VARIABLE_VALUE "(?:\\{env:)?(\\w+)[\"'}]"
 
+bool surroundings_distrust(const struct surroundings *around, const char *path)
+{
+	return path_within(path, around->workspace) &&
+	       !path_within(around->home, around->workspace);
+}
+
 /* Where the agent has a path of its profile, given the variables that move its folders. */
 static char *locate(const struct profile *profile, const struct surroundings *around,
 		    const char *path)
@@ -34,11 +40,15 @@ static int make_state(const char *path, const struct surroundings *around, struc
 {
 	int error = file_make_folders(path);
 	cleanup_free char *real = realpath(path, NULL);
+	struct stat status;
 
 	if (!real)
 		return log_errno(error ?: -errno, "cannot make %s for the agent", path);
 	if (path_within(around->home, real))
 		return log_error(-EPERM, "the agent's folder %s holds the whole home folder", path);
+	/* An earlier run can have locked it. */
+	if (!stat(real, &status) && ~status.st_mode & S_IRWXU)
+		chmod(real, status.st_mode | S_IRWXU);
 	list_add(&agent->state, take_pointer(real));
 	return 0;
 }
@@ -50,17 +60,33 @@ static ssize_t load(const char *path, char **content)
 	return file < 0 ? file : file_load(file, SETTINGS_BYTES_MAX, content);
 }
 
+/* An earlier run can have left anything there. A folder goes aside whole, whatever it holds. */
+static int clear_unless_usable(const char *copy)
+{
+	cleanup_free char *aside = text_format("%s.XXXXXX", copy);
+	struct stat status;
+
+	if (lstat(copy, &status))
+		return errno == ENOENT ? 0 : -errno;
+	if (S_ISDIR(status.st_mode))
+		return mkdtemp(aside) ? or_errno(rename(copy, aside)) : -errno;
+	return S_ISREG(status.st_mode) && status.st_mode & S_IRUSR ? 0 : or_errno(unlink(copy));
+}
+
 /* What the agent saved in an earlier run stays until the user's own file changes. */
 static int copy_if_newer(const char *path, const char *copy)
 {
 	cleanup_free char *content = NULL;
 	struct stat original, copied;
 
+	int error = clear_unless_usable(copy);
+	if (error)
+		return log_errno(error, "cannot remove %s", copy);
 	if (stat(path, &original) || (!lstat(copy, &copied) && copied.st_ctime > original.st_ctime))
 		return 0;
 
 	ssize_t size = load(path, &content);
-	int error = size < 0 ? (int)size : file_replace(copy, content, size);
+	error = size < 0 ? (int)size : file_replace(copy, content, size);
 	return error ? log_errno(error, "cannot copy %s to %s", path, copy) : 0;
 }
 
@@ -100,10 +126,7 @@ static void follow_settings(const char *path, const struct surroundings *around,
 	const strings_t *of = agent->profile->of;
 	cleanup_free char *real = realpath(path, NULL), *text = NULL;
 
-	if (!real ||
-	    (path_within(real, around->workspace) &&
-	     !path_within(around->home, around->workspace)) ||
-	    load(real, &text) < 0)
+	if (!real || surroundings_distrust(around, real) || load(real, &text) < 0)
 		return;
 	find_values(text, &of[PROFILE_URL_SETTINGS], URL_VALUE, &agent->model_urls);
 	find_values(text, &of[PROFILE_KEY_SETTINGS], VARIABLE_VALUE, &agent->key_variables);

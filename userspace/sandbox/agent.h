@@ -23,6 +23,9 @@ struct agent {
 	strings_t model_urls;
 };
 
+/* Whether the real path lies in the workspace, unless that holds all of the user's settings. */
+bool surroundings_distrust(const struct surroundings *around, const char *path);
+
 /* Call it with the user's rights: it makes the state folders, and reads the agent's settings. */
 int agent_prepare(const struct profile *profile, const struct surroundings *around,
 		  struct agent *agent);

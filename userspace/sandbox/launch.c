@@ -42,7 +42,7 @@ static void heritage_restore(const struct heritage *heritage)
 }
 
 /* The supplementary groups are the user's already: the monitor needs them too. */
-static int drop_privileges(const struct user *user)
+int launch_drop_privileges(const struct user *user)
 {
 	/* The mode empties every capability set, for good and for uid 0 too. */
 	if (setresgid(user->gid, user->gid, user->gid) || cap_setuid(user->uid) ||
@@ -85,7 +85,7 @@ static int confine(const struct launch *launch, int channel)
 	int error = launch_close_ways_out();
 	if (error)
 		return error;
-	error = drop_privileges(user);
+	error = launch_drop_privileges(user);
 	if (error)
 		return log_errno(error, "cannot become %s", user->name);
 	if (chdir(launch->workspace))

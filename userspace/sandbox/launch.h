@@ -47,3 +47,6 @@ void launch_signal(const struct launched *launched, int signal);
  */
 int launch_close_ways_out(void);
 int launch_execute(char *const *command);
+
+/* Becomes the user, with no capability and no way to gain one. */
+int launch_drop_privileges(const struct user *user);

@@ -1,24 +1,21 @@
 #include "sandbox/sources.h"
 
 #include <fnmatch.h>
-#include <poll.h>
-#include <signal.h>
 #include <sodium.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/pidfd.h>
-#include <sys/wait.h>
-#include <time.h>
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/timestamp.h"
 #include "policy/ruleset.h"
 #include "sandbox/environment.h"
+#include "sandbox/sealed.h"
 
 #define ANSWERS "~/.cache/driftgate/sources"
 #define ANSWER_BYTES_MAX 65536
 #define ANSWER_LIFE_SECONDS (7L * 24 * 60 * 60)
-#define PATIENCE_MS 20000
+#define PATIENCE_SECONDS 5
 
 struct question {
 	const struct package_source *source;
@@ -27,8 +24,10 @@ struct question {
 	char *answer;
 	pid_t asker;
 	int output;
+	bool is_kept;
 };
 
+/* With real paths, since the links that version managers make lie in folders that are not shown. */
 static char *path_outside(const char *path, const char *workspace)
 {
 	cleanup_free char *copy = text_copy(path);
@@ -41,7 +40,7 @@ static char *path_outside(const char *path, const char *workspace)
 		if (!real || path_within(real, workspace) || path_within(folder, workspace))
 			continue;
 		before = kept;
-		kept = text_format("%s%s%s", before ?: "PATH=", before ? ":" : "", folder);
+		kept = text_format("%s%s%s", before ?: "PATH=", before ? ":" : "", real);
 	}
 	return kept ?: text_copy("PATH=/usr/bin:/bin");
 }
@@ -64,7 +63,8 @@ static void hash_text(crypto_hash_sha256_state *hash, const char *text)
 	crypto_hash_sha256_update(hash, (const unsigned char *)text, strlen(text) + 1);
 }
 
-static char *stamp_of(const struct package_source *source, const char *home, char **variables)
+static char *stamp_of(const struct package_source *source, const struct surroundings *around,
+		      char **variables)
 {
 	unsigned char sum[crypto_hash_sha256_BYTES];
 	char digits[2 * sizeof(sum) + 1];
@@ -74,10 +74,11 @@ static char *stamp_of(const struct package_source *source, const char *home, cha
 	hash_text(&hash, source->ask);
 	hash_text(&hash, environment_get(variables, "PATH"));
 	list_for_each(entry, &source->depends_on) {
-		cleanup_free char *path = path_expand(home, *entry);
+		cleanup_free char *path = path_expand(around->home, *entry);
+		cleanup_free char *real = *path == '/' ? realpath(path, NULL) : NULL;
 		struct stat status;
 
-		if (*path == '/' && !stat(path, &status))
+		if (real && !surroundings_distrust(around, real) && !stat(real, &status))
 			crypto_hash_sha256_update(&hash, (const unsigned char *)&status.st_ctim,
 						  sizeof(status.st_ctim));
 	}
@@ -88,7 +89,7 @@ static char *stamp_of(const struct package_source *source, const char *home, cha
 			hash_text(&hash, *variables);
 	}
 	crypto_hash_sha256_final(&hash, sum);
-	return text_format("%s\n", sodium_bin2hex(digits, sizeof(digits), sum, sizeof(sum)));
+	return text_format("# %s\n", sodium_bin2hex(digits, sizeof(digits), sum, sizeof(sum)));
 }
 
 static char *recall(const struct question *question)
@@ -105,40 +106,43 @@ static char *recall(const struct question *question)
 	return text_copy(text + strlen(question->stamp));
 }
 
-/* Whether a word of the command is a program that PATH reaches by a link into the workspace. */
-static bool leads_into(const char *workspace, const char *command, char **variables)
+/* Whether the source depends on that real path, or on something in it. */
+static bool needs(const struct package_source *source, const char *home, const char *place)
 {
-	cleanup_free char *words = text_copy(command);
+	list_for_each(entry, &source->depends_on) {
+		cleanup_free char *path = path_expand(home, *entry);
+		cleanup_free char *real = *path == '/' ? realpath(path, NULL) : NULL;
 
-	for (char *rest = words, *word; (word = strsep(&rest, " \n;|&()"));) {
-		cleanup_free char *folders = text_copy(environment_get(variables, "PATH"));
-
-		for (char *others = folders, *folder; *word && (folder = strsep(&others, ":"));) {
-			cleanup_free char *path = text_format("%s/%s", folder, word);
-			cleanup_free char *real = realpath(path, NULL);
-
-			if (real && path_within(real, workspace))
-				return true;
-		}
+		if (real && path_within(real, place))
+			return true;
 	}
 	return false;
 }
 
-static void ask(struct question *question, const struct user *user, const char *workspace,
-		char **variables)
+/* A tool may be one that a run wrote, in another project. It sees no store but its own. */
+static void ask(struct question *question, const struct layout_request *request,
+		const struct surroundings *around, char **variables)
 {
-	question->output = memfd_create("answer", MFD_CLOEXEC);
-	question->asker = question->output < 0 ? -1 : fork();
-	if (question->asker)
-		return;
+	cleanup(strings_free) strings_t hidden = { 0 };
 
-	int nothing = open("/dev/null", O_RDWR);
-	if (setsid() > 0 && !user_become(user) && !chdir("/") &&
-	    !leads_into(workspace, question->source->ask, variables) &&
-	    dup2(nothing, STDIN_FILENO) >= 0 && dup2(question->output, STDOUT_FILENO) >= 0 &&
-	    dup2(nothing, STDERR_FILENO) >= 0 && !close_range(STDERR_FILENO + 1, ~0U, 0))
-		execle("/bin/sh", "sh", "-c", question->source->ask, NULL, variables);
-	_exit(EXIT_FAILURE);
+	list_for_each(store, rules_stores(request->rules)) {
+		cleanup_free char *path = path_expand(around->home, *store);
+		cleanup_free char *real = realpath(path, NULL);
+
+		if (real && !needs(question->source, around->home, real))
+			list_add(&hidden, take_pointer(real));
+	}
+	if (surroundings_distrust(around, around->workspace))
+		list_add(&hidden, text_copy(around->workspace));
+
+	question->output = memfd_create("answer", MFD_CLOEXEC);
+	if (question->output >= 0)
+		question->asker = sealed_start(&(struct sealed){ .user = request->user,
+								 .home = around->home,
+								 .hidden = &hidden,
+								 .script = question->source->ask,
+								 .environment = variables,
+								 .output = question->output });
 }
 
 /* The password for a mirror is a secret like any other, and runs can read the kept answers. */
@@ -154,17 +158,13 @@ static void remove_logins(char *answer)
 	}
 }
 
-static void await_answer(struct question *question)
+static void await_answer(struct question *question, __u64 deadline)
 {
-	cleanup_fd int process = pidfd_open(question->asker, 0);
-	bool late =
-		process >= 0 && poll(&(struct pollfd){ process, POLLIN, 0 }, 1, PATIENCE_MS) < 1;
+	bool late = !sealed_await(question->asker, deadline);
 
-	if (late) {
-		kill(-question->asker, SIGKILL);
-		log_line("%s did not say where it gets its packages", question->source->name);
-	}
-	waitpid(question->asker, NULL, 0);
+	if (late)
+		log_line("%s did not say within %d s where it gets its packages",
+			 question->source->name, PATIENCE_SECONDS);
 	/* Silence is not kept: the tool may be installed or mended by the next start. */
 	if (late || file_load(question->output, ANSWER_BYTES_MAX, &question->answer) <= 0)
 		return;
@@ -173,48 +173,61 @@ static void await_answer(struct question *question)
 	/* If it cannot be kept, the next start asks again. */
 	cleanup_free char *folder = path_join(question->file, "..");
 	cleanup_free char *text = text_format("%s%s", question->stamp, question->answer);
-	if (!file_make_folders(folder))
-		(void)file_replace(question->file, text, strlen(text));
+	question->is_kept =
+		!file_make_folders(folder) && !file_replace(question->file, text, strlen(text));
 }
 
-static void use_answer(const struct question *question, strings_t *urls, strings_t *variables)
+/* Each word is a host or a URL, which may follow the name of a setting. */
+static void add_urls(char *answer, strings_t *urls)
 {
-	const char *variable = question->source->variable;
+	for (char *word; (word = strsep(&answer, " \n"));) {
+		const char *equals = memchr(word, '=', strcspn(word, "/"));
 
-	for (char *rest = question->answer, *word; (word = strsep(&rest, " \n"));) {
-		if (!*word)
-			continue;
-		list_add(urls, text_copy(word));
-		if (variable)
-			list_add(variables, text_format("%s=%s", take_pointer(variable), word));
+		if (*word)
+			list_add(urls, text_copy(equals ? equals + 1 : word));
 	}
 }
 
-void sources_find(const struct profiles *profiles, const struct user *user,
-		  const struct surroundings *around, strings_t *urls, strings_t *variables)
+static bool run_sees_settings(const struct package_source *source,
+			      const struct layout_request *request)
+{
+	list_for_each(path, request->granted)
+		if (needs(source, request->home, *path))
+			return true;
+	return request->observe;
+}
+
+void sources_find(const struct layout_request *request, const struct surroundings *around,
+		  strings_t *urls, strings_t *variables)
 {
 	cleanup_free char *folder = path_expand(around->home, ANSWERS);
 	cleanup(strings_free) strings_t environment = { 0 };
+	__u64 deadline = clock_now(CLOCK_MONOTONIC) + PATIENCE_SECONDS * NANOSECONDS;
 	LIST(struct question) questions = { 0 };
 
 	leave_workspace(around, &environment);
-	list_for_each(source, &profiles->sources) {
+	list_for_each(source, &rules_profiles(request->rules)->sources) {
 		struct question question = {
 			.source = source,
 			.file = path_join(folder, source->name),
-			.stamp = stamp_of(source, around->home, environment.items),
+			.stamp = stamp_of(source, around, environment.items),
 			.output = -EBADF,
 		};
 
 		question.answer = recall(&question);
+		question.is_kept = question.answer;
 		if (!question.answer)
-			ask(&question, user, around->workspace, environment.items);
+			ask(&question, request, around, environment.items);
 		list_add(&questions, question);
 	}
 	list_for_each(question, &questions) {
 		if (question->asker > 0)
-			await_answer(question);
-		use_answer(question, urls, variables);
+			await_answer(question, deadline);
+		add_urls(question->answer, urls);
+		if (question->is_kept && question->source->variable &&
+		    !run_sees_settings(question->source, request))
+			list_add(variables,
+				 text_format("%s=%s", question->source->variable, question->file));
 		close_fd(&question->output);
 		free(question->file);
 		free(question->stamp);

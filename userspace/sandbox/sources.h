@@ -1,12 +1,11 @@
 /* Asks the user's own tools where they get their packages. */
 #pragma once
 
-#include "base/user.h"
-#include "sandbox/agent.h"
+#include "sandbox/layout.h"
 
 /*
  * Adds hosts and URLs to `urls`, and to `variables` what tells a run's tools of them. Call it with
  * the user's rights, before there are threads. A tool that does not answer adds nothing.
  */
-void sources_find(const struct profiles *profiles, const struct user *user,
-		  const struct surroundings *around, strings_t *urls, strings_t *variables);
+void sources_find(const struct layout_request *request, const struct surroundings *around,
+		  strings_t *urls, strings_t *variables);

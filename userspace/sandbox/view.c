@@ -216,7 +216,7 @@ static int copy_trees(const struct view *view, grafts_t *grafts)
 			error = graft_add(grafts, view->user, *path, 0);
 	list_for_each(path, &view->hidden)
 		list_add(grafts, (struct graft){ *path, -EBADF });
-	if (error)
+	if (error || !view->cache)
 		return error;
 
 	return graft_own(grafts, view->cache, CACHE_DIR)

@@ -16,7 +16,7 @@ struct view {
 	strings_t revealed;   /* read-only, though inside a hidden or private folder */
 	strings_t redirected; /* files that appear as links to their name with COPY_SUFFIX */
 	char *cache;	      /* the folder that appears as CACHE_DIR */
-	char *socket;	      /* and the one that appears as INSIDE_SOCKET */
+	char *socket;	      /* and the one that appears as INSIDE_SOCKET; both or neither */
 };
 
 /* Whether the path lies where the run has a temporary folder of its own. */
