@@ -97,6 +97,19 @@ ssize_t file_read_all(int fd, size_t limit, char **content)
 	return (ssize_t)length;
 }
 
+int file_read_strings(int fd, size_t limit, strings_t *strings)
+{
+	cleanup_free char *content = NULL;
+
+	ssize_t size = file_read_all(fd, limit, &content);
+	if (size < 0)
+		return (int)size;
+	for (const char *string = content; string < content + size; string += strlen(string) + 1)
+		list_add(strings, text_copy(string));
+	list_add(strings, NULL);
+	return 0;
+}
+
 int file_write_all(int fd, const void *content, size_t size)
 {
 	for (size_t done = 0; done < size;) {

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <sys/types.h>
 
+#include "base/text.h"
+
 /* A path that leads to exactly that file, even to a symbolic link. Lasts for the scope. */
 #define fd_link(fd) fd_link_format((char[32]){ 0 }, fd)
 const char *fd_link_format(char buffer[32], int fd);
@@ -28,6 +30,8 @@ int file_find_plain(int root, const char *path);
 
 /* Reads to the end and appends a NUL. Returns the length, or -EFBIG beyond `limit`. */
 ssize_t file_read_all(int fd, size_t limit, char **content);
+/* Reads strings that each end with a NUL, and ends the list with NULL. */
+int file_read_strings(int fd, size_t limit, strings_t *strings);
 int file_write_all(int fd, const void *content, size_t size);
 /* file_read_all for a file that may be O_PATH. -EINVAL unless it is a regular one. */
 ssize_t file_load(int file, size_t limit, char **content);

@@ -151,6 +151,11 @@ char *text_clip(const char *text, size_t limit)
 	return text_format("%.*s...", (int)limit, text);
 }
 
+char *path_rebase(const char *path, const char *from, const char *to)
+{
+	return strcmp(path, from) ? path_join(to, path_relative(path, from)) : text_copy(to);
+}
+
 char *path_expand(const char *home, const char *path)
 {
 	return text_starts_with(path, "~/") ? text_format("%s%s", home, path + 1) : text_copy(path);

@@ -34,6 +34,9 @@ bool paths_hold(const strings_t *folders, const char *path);
 /* `path` as seen from the absolute `folder`, normalized without looking at any file. */
 char *path_join(const char *folder, const char *path);
 
+/* `path`, which lies within `from`, as it would lie within `to`. */
+char *path_rebase(const char *path, const char *from, const char *to);
+
 /* With `home` in place of a first ~. */
 char *path_expand(const char *home, const char *path);
 

@@ -8,6 +8,8 @@
 #include "base/log.h"
 #include "base/text.h"
 
+const struct user superuser = { .name = "root", .home = "/root" };
+
 static struct passwd *look_up(const char *name)
 {
 	char *end;

@@ -12,6 +12,9 @@ struct user {
 	char *home;
 };
 
+/* For `with_rights_of`. */
+extern const struct user superuser;
+
 /* By name or number. NULL means the caller: through sudo, the user who called sudo. */
 int user_find(const char *name, struct user *user);
 void user_free(struct user *user);

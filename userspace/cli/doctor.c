@@ -63,7 +63,7 @@ static bool file_mentions(const char *path, const char *word)
 static void check_machine(struct report *report)
 {
 	struct utsname system;
-	tcp_sockets_t sockets = { 0 };
+	ip_sockets_t sockets = { 0 };
 	inodes_t inodes = { 0 };
 
 	uname(&system);
@@ -76,7 +76,8 @@ static void check_machine(struct report *report)
 	say(report, file_mentions("/proc/sys/kernel/seccomp/actions_avail", "user_notif"),
 	    "seccomp notification", "boot a kernel built with CONFIG_SECCOMP_FILTER");
 	say(report,
-	    !sockets_list_tcp(&sockets) && !sockets_bound_at(&(struct unix_place){ 0 }, &inodes),
+	    !sockets_list(SOCKETS_CONNECTIONS, &sockets) &&
+		    !sockets_bound_at(&(struct unix_place){ 0 }, &inodes),
 	    "socket diagnostics", "modprobe -a tcp_diag udp_diag unix_diag");
 	free(sockets.items);
 	free(inodes.items);

@@ -63,7 +63,6 @@ int elevate(int argc, char **argv)
 
 int elevate_read_environment(const char *path, strings_t *variables)
 {
-	cleanup_free char *content = NULL;
 	struct user caller;
 
 	int error = user_find(NULL, &caller);
@@ -72,14 +71,8 @@ int elevate_read_environment(const char *path, strings_t *variables)
 
 	with_rights_of(&caller);
 	cleanup_fd int file = or_errno(open(path, O_RDONLY | O_CLOEXEC));
-	ssize_t size = file < 0 ? file : file_read_all(file, ENVIRONMENT_BYTES_MAX, &content);
+	error = file < 0 ? file : file_read_strings(file, ENVIRONMENT_BYTES_MAX, variables);
 
 	user_free(&caller);
-	if (size < 0)
-		return log_errno((int)size, "cannot read the caller's environment from %s", path);
-	for (const char *variable = content; variable < content + size;
-	     variable += strlen(variable) + 1)
-		list_add(variables, text_copy(variable));
-	list_add(variables, NULL);
-	return 0;
+	return error ? log_errno(error, "cannot read the caller's environment from %s", path) : 0;
 }

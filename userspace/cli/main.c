@@ -15,6 +15,7 @@ static const struct verb {
 	const char *summary;
 } verbs[] = {
 	{ "run", verb_run, "run a command under the guard" },
+	{ "attach", verb_attach, "guard a container or service that is running" },
 	{ "watch", verb_watch, "follow a live run, and answer what it waits for" },
 	{ "approve", verb_approve, "allow what a live run was refused" },
 	{ "deny", verb_deny, "refuse what a live run waits for" },

@@ -76,7 +76,7 @@ static int plan_sizes(const struct run_options *options, struct run_plan *plan)
 }
 
 /* A path that is granted for several hosts has one label. */
-static int add_grant(const char *grant, strings_t *paths, hosts_t *hosts)
+static int add_grant(const char *grant, bool on_host, strings_t *paths, hosts_t *hosts)
 {
 	const char *equals = strrchr(grant, '=');
 	size_t index = 0;
@@ -85,7 +85,7 @@ static int add_grant(const char *grant, strings_t *paths, hosts_t *hosts)
 		return log_error(-EINVAL, "bad grant \"%s\"; expected PATH=HOST", grant);
 
 	cleanup_free char *typed = must(strndup(grant, equals - grant));
-	cleanup_free char *path = realpath(typed, NULL) ?: text_copy(typed);
+	cleanup_free char *path = (on_host ? realpath(typed, NULL) : NULL) ?: text_copy(typed);
 	while (index < paths->count && strcmp(paths->items[index], path) != 0)
 		index++;
 	if (index == GRANTS_MAX)
@@ -110,7 +110,7 @@ static int plan_hosts(const struct run_options *options, struct run_plan *plan, 
 				      (struct destination){ DESTINATION_MODEL, LABELS_ALL });
 	list_for_each(grant, &options->grants)
 		if (!error)
-			error = add_grant(*grant, granted, &plan->hosts);
+			error = add_grant(*grant, !plan->tenant, granted, &plan->hosts);
 	return error;
 }
 
@@ -158,12 +158,35 @@ static int plan_task(const struct run_options *options, struct run_plan *plan)
 			  &plan->task);
 }
 
+static int plan_sandbox(const struct run_options *options, const struct layout_request *request,
+			struct run_plan *plan)
+{
+	strings_t environment = { 0 };
+
+	int error = run_profile_plan(options, request, plan) ?: layout_make(request, &plan->layout);
+	if (error)
+		return error;
+	environment_make(options->environment, request, &environment);
+	plan->environment = environment.items;
+	return 0;
+}
+
+static int plan_tenant(const struct run_options *options, struct layout_request *request,
+		       struct run_plan *plan)
+{
+	plan->environment = plan->tenant->environment.items;
+	request->home = options->home ?: environment_get(plan->environment, "HOME") ?: "/root";
+	if (*request->home != '/')
+		return log_error(-EINVAL, "bad home folder \"%s\"; give --home an absolute path",
+				 request->home);
+	return tenant_lay_out(plan->tenant, request, options->workspace, &plan->layout);
+}
+
 static int plan_as_user(const struct run_options *options, struct run_plan *plan)
 {
 	with_rights_of(plan->user);
 	const char *home = home_of(plan->user, options->environment);
 	cleanup(strings_free) strings_t granted = { 0 };
-	strings_t environment = { 0 };
 	struct rules *rules;
 
 	int error = rules_load_all(home, NULL, &rules);
@@ -183,13 +206,11 @@ static int plan_as_user(const struct run_options *options, struct run_plan *plan
 		return -EINVAL;
 
 	request.observe = plan->engine.observe = mode;
-	error = plan_hosts(options, plan, &granted) ?: run_profile_plan(options, &request, plan) ?: layout_make(&request, &plan->layout) ?: plan_task(options, plan) ?: plan_engine(options, plan);
-	if (error)
-		return error;
-
-	environment_make(options->environment, &request, &environment);
-	plan->environment = environment.items;
-	return plan_proxies(plan);
+	error = plan_hosts(options, plan, &granted);
+	if (!error)
+		error = plan->tenant ? plan_tenant(options, &request, plan)
+				     : plan_sandbox(options, &request, plan);
+	return error ?: plan_task(options, plan) ?: plan_engine(options, plan) ?: plan_proxies(plan);
 }
 
 int run_plan_make(const struct run_options *options, struct run_plan *plan)
@@ -205,6 +226,7 @@ int run_plan_make(const struct run_options *options, struct run_plan *plan)
 	*plan = (struct run_plan){ .name = options->name,
 				   .state_dir = options->state_dir,
 				   .user = &user,
+				   .tenant = options->tenant,
 				   .command = options->command };
 	return plan_sizes(options, plan) ?: plan_as_user(options, plan);
 }

@@ -5,6 +5,7 @@
 #define EXIT_RUN_FAILED 125 /* lower statuses are the command's */
 
 int verb_run(int argc, char **argv);
+int verb_attach(int argc, char **argv);
 int verb_watch(int argc, char **argv);
 int verb_approve(int argc, char **argv);
 int verb_deny(int argc, char **argv);

@@ -133,12 +133,6 @@ static const struct mount *confirm(const struct run_mounts *mounts, const char *
 	return mounts_find(&mounts->table, found.stx_mnt_id);
 }
 
-/* `path`, which lies within `from`, as it would lie within `to`. */
-static char *rebase(const char *path, const char *from, const char *to)
-{
-	return strcmp(path, from) ? path_join(to, path_relative(path, from)) : text_copy(to);
-}
-
 /* For a file that a nested namespace has mounted in another place. */
 static const struct mount *translate(const struct run_mounts *mounts, const struct call *call,
 				     const struct statx *file, char **path)
@@ -152,13 +146,13 @@ static const struct mount *translate(const struct run_mounts *mounts, const stru
 	if (!own || !path_within(*path, own->point))
 		return NULL;
 
-	cleanup_free char *on_disk = rebase(*path, own->point, own->root);
+	cleanup_free char *on_disk = path_rebase(*path, own->point, own->root);
 	list_for_each(mount, &mounts->table.list) {
 		if (!mount->writable || mount->device != own->device ||
 		    !path_within(on_disk, mount->root))
 			continue;
 
-		cleanup_free char *candidate = rebase(on_disk, mount->root, mount->point);
+		cleanup_free char *candidate = path_rebase(on_disk, mount->root, mount->point);
 		const struct mount *found = confirm(mounts, candidate, file);
 		if (found) {
 			free(*path);

@@ -1,9 +1,10 @@
 #include "gate/resolver.h"
 
-#include <resolv.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/cleanup.h"
+#include "base/deputy.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "policy/hosts.h"
@@ -70,6 +71,77 @@ int resolver_listen(struct resolver *resolver)
 	return error ? log_errno(error, "cannot open a port for the run's DNS") : 0;
 }
 
+int resolver_fix_settings(struct resolver *resolver)
+{
+	struct stat status;
+
+	/* To open a FIFO or a device could take for ever. */
+	if (!stat(_PATH_RESCONF, &status) && !S_ISREG(status.st_mode))
+		return log_error(-EINVAL, "the processes' " _PATH_RESCONF " is no regular file");
+	resolver->settings = allocate(struct __res_state);
+	return res_ninit(resolver->settings) ? log_errno(-errno, "cannot read " _PATH_RESCONF) : 0;
+}
+
+/* A state has sockets of its own, so threads cannot share one. IPv6 servers lie outside it. */
+static int open_state(const struct resolver *resolver, res_state state)
+{
+	const struct __res_state *fixed = resolver->settings;
+
+	if (res_ninit(state) || !fixed)
+		return state->options & RES_INIT ? 0 : -EIO;
+
+	state->nscount = fixed->nscount;
+	for (int i = 0; i < MAXNS; i++) {
+		const struct sockaddr_in6 *ipv6 = fixed->_u._ext.nsaddrs[i];
+
+		state->nsaddr_list[i] = fixed->nsaddr_list[i];
+		free(take(state->_u._ext.nsaddrs[i],
+			  ipv6 ? memcpy(allocate(struct sockaddr_in6), ipv6, sizeof(*ipv6))
+			       : NULL));
+	}
+	return 0;
+}
+
+/* Returns the reply's size. */
+static int ask(res_state state, const char *name, int type, unsigned char reply[NS_MAXMSG])
+{
+	unsigned char query[NS_PACKETSZ];
+	int size = res_nmkquery(state, ns_o_query, name, ns_c_in, type, NULL, 0, NULL, query,
+				sizeof(query));
+
+	return size > 0 ? res_nsend(state, query, size, reply, NS_MAXMSG) : size;
+}
+
+static void learn(const struct resolver *resolver, const char *name, const unsigned char *reply,
+		  int size)
+{
+	addresses_t addresses = { 0 };
+
+	dns_read_addresses(reply, size, &addresses);
+	resolver->learn(resolver->monitor, name, &addresses);
+	free(addresses.items);
+}
+
+void resolver_learn(const struct resolver *resolver, const char *name)
+{
+	static const int types[] = { ns_t_a, ns_t_aaaa };
+	struct __res_state state = { 0 };
+	unsigned char reply[NS_MAXMSG];
+
+	if (open_state(resolver, &state))
+		return;
+	/* The run waits meanwhile. */
+	state.retrans = state.retry = 1;
+	array_for_each(type, types) {
+		int size = ask(&state, name, *type, reply);
+
+		if (size <= 0 || size > NS_MAXMSG)
+			break;
+		learn(resolver, name, reply, size);
+	}
+	res_nclose(&state);
+}
+
 /* A client that was given "db" asks for "db.corp.example", and so on through the search list. */
 static char *name_as_listed(const struct resolver *resolver, res_state state, const char *name)
 {
@@ -92,24 +164,19 @@ static char *name_as_listed(const struct resolver *resolver, res_state state, co
 static int look_up(struct asker *asker, res_state state, const struct question *question)
 {
 	const struct resolver *resolver = asker->resolver;
-	unsigned char query[NS_PACKETSZ], *reply = asker->reply + NS_INT16SZ;
-	cleanup_free char *name = name_as_listed(resolver, state, question->name);
-	addresses_t addresses = { 0 };
+	unsigned char *reply = asker->reply + NS_INT16SZ;
+	cleanup_free char *name =
+		name_as_listed(resolver, resolver->settings ?: state, question->name);
 
 	if (!resolver->permit(resolver->monitor, name, endpoint_from(&asker->address).port))
 		return -ns_r_nxdomain;
 
-	int size = res_nmkquery(state, ns_o_query, question->name, ns_c_in, question->type, NULL, 0,
-				NULL, query, sizeof(query));
-	if (size > 0)
-		size = res_nsend(state, query, size, reply, NS_MAXMSG);
+	int size = ask(state, question->name, question->type, reply);
 	if (size < (int)question->size || size > NS_MAXMSG)
 		return -ns_r_servfail;
 
-	dns_read_addresses(reply, size, &addresses);
 	/* A name with a dot stands for itself: with a search domain it is another host. */
-	resolver->learn(resolver->monitor, strchr(name, '.') ? question->name : name, &addresses);
-	free(addresses.items);
+	learn(resolver, strchr(name, '.') ? question->name : name, reply, size);
 
 	/* The client wants its own id back, and its own spelling of the name. */
 	memcpy(reply, asker->query, NS_INT16SZ);
@@ -124,7 +191,8 @@ static void answer(struct asker *asker)
 	struct question question;
 	int size = -ns_r_nxdomain;
 
-	if (dns_read_question(asker->query, asker->size, &question) || res_ninit(&state))
+	if (dns_read_question(asker->query, asker->size, &question) ||
+	    open_state(asker->resolver, &state))
 		return;
 	if (!dns_type_is_common(question.type))
 		size = -ns_r_notimpl;
@@ -207,7 +275,7 @@ static void *serve(void *argument)
 {
 	struct resolver *resolver = argument;
 
-	if (thread_become(resolver->user))
+	if ((resolver->oversees ? deputy_oversee : thread_become)(resolver->user))
 		abort();
 	while (TEMP_FAILURE_RETRY(poll(resolver->sockets, ARRAY_SIZE(resolver->sockets), -1)) > 0)
 		for (size_t i = 0; i < ARRAY_SIZE(resolver->sockets); i++)

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <poll.h>
+#include <resolv.h>
 #include <semaphore.h>
 
 #include "base/user.h"
@@ -21,6 +22,8 @@ struct resolver {
 	bool (*knows)(void *monitor, const char *name);
 	void *monitor;
 	const struct user *user;
+	bool oversees;	    /* its threads must look into the processes of other users */
+	res_state settings; /* NULL: as /etc/resolv.conf is at each query */
 
 	in_port_t port; /* in network order */
 	struct pollfd sockets[4];
@@ -29,3 +32,8 @@ struct resolver {
 
 int resolver_listen(struct resolver *resolver);
 int resolver_start(struct resolver *resolver);
+
+/* Reads /etc/resolv.conf now, and keeps to its servers and search list. */
+int resolver_fix_settings(struct resolver *resolver);
+/* Looks up a name that the user listed, as if the run had. */
+void resolver_learn(const struct resolver *resolver, const char *name);

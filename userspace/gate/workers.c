@@ -220,11 +220,12 @@ static size_t interrupt_the_forsaken(struct workers *workers)
 
 void gate_watch(struct gate *gate)
 {
-	interrupt_the_forsaken(gate->workers);
+	if (gate->workers)
+		interrupt_the_forsaken(gate->workers);
 }
 
 void gate_stop(struct gate *gate)
 {
-	while (interrupt_the_forsaken(gate->workers))
+	while (gate->workers && interrupt_the_forsaken(gate->workers))
 		usleep(1000);
 }

@@ -144,11 +144,11 @@ static bool is_doomed(const struct monitor *monitor, const struct connection *co
 }
 
 static void cut(struct monitor *monitor, struct connection *connection,
-		const struct tcp_socket *socket)
+		const struct ip_socket *socket)
 {
 	/* Nobody misses a connection that its process has closed, with all its data delivered. */
 	if (!connection->refused && is_past_clearance(monitor, connection) &&
-	    (socket->open || socket->unsent))
+	    (socket->inode || socket->unsent))
 		judge(monitor,
 		      &(struct deed){ .kind = "cut",
 				      .pid = connection->pid,
@@ -163,7 +163,7 @@ static void cut(struct monitor *monitor, struct connection *connection,
 void connections_cut(struct monitor *monitor)
 {
 	struct connection *connection = monitor->connections, *next;
-	tcp_sockets_t sockets = { 0 };
+	ip_sockets_t sockets = { 0 };
 
 	if (!take(monitor->cut_is_due, false))
 		return;
@@ -172,7 +172,7 @@ void connections_cut(struct monitor *monitor)
 	if (!connection)
 		return;
 
-	sockets_list_tcp(&sockets);
+	sockets_list(SOCKETS_CONNECTIONS, &sockets);
 	list_for_each(socket, &sockets)
 		if (is_doomed(monitor, connection = find(monitor, socket->cookie)))
 			cut(monitor, connection, socket);
@@ -187,15 +187,23 @@ void connections_cut(struct monitor *monitor)
 	}
 }
 
+/* A tenant makes and removes cgroups of its own. */
+static bool is_the_runs(const struct monitor *monitor, const struct ip_socket *socket)
+{
+	return mandate_of_cgroup(monitor, socket->cgroup) ||
+	       (monitor->plan->tenant && (find(monitor, socket->cookie) ||
+					  cgroup_includes(&monitor->cgroup, socket->cgroup)));
+}
+
 size_t connections_unsent(struct monitor *monitor, bool discard)
 {
-	tcp_sockets_t sockets = { 0 };
+	ip_sockets_t sockets = { 0 };
 	size_t bytes = 0;
 
 	if (monitor->connections)
-		sockets_list_tcp(&sockets);
+		sockets_list(SOCKETS_CONNECTIONS, &sockets);
 	list_for_each(socket, &sockets) {
-		if (!mandate_of_cgroup(monitor, socket->cgroup) || !socket->unsent)
+		if (!socket->unsent || !is_the_runs(monitor, socket))
 			continue;
 		bytes += socket->unsent;
 		if (discard)
@@ -203,4 +211,25 @@ size_t connections_unsent(struct monitor *monitor, bool discard)
 	}
 	free(sockets.items);
 	return bytes;
+}
+
+/* The gate has judged only what TCP has tried to send, and a full window holds the rest back. */
+static bool may_be_uncleared(const struct monitor *monitor, const struct connection *connection)
+{
+	if (connection && connection->refused)
+		return true;
+	return monitor->engine.labels & LABELS_SECRET && !(connection && connection->host);
+}
+
+int connections_reset_uncleared(struct monitor *monitor)
+{
+	ip_sockets_t sockets = { 0 };
+
+	int error = monitor->gate.observe ? 0 : sockets_list(SOCKETS_CONNECTIONS, &sockets);
+	list_for_each(socket, &sockets)
+		if (!error && socket->unsent && is_the_runs(monitor, socket) &&
+		    may_be_uncleared(monitor, find(monitor, socket->cookie)))
+			error = sockets_destroy(socket);
+	free(sockets.items);
+	return error;
 }

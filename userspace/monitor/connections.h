@@ -9,6 +9,7 @@ struct connection {
 	__u64 cookie;
 	pid_t pid; /* 0 for one that the run accepted */
 	int number;
+	bool sought;	/* those two, among the processes of a run that holds no calls */
 	in_port_t port; /* its own, if it talks to the resolver */
 
 	char *host; /* these three once a TCP connection is judged */
@@ -46,3 +47,5 @@ void connection_reset(struct monitor *monitor, struct connection *connection);
 void connections_cut(struct monitor *monitor);
 /* How many bytes the run's sockets have yet to deliver. With `discard`, resets those that have. */
 size_t connections_unsent(struct monitor *monitor, bool discard);
+/* Before the packet gate goes: resets those whose queued bytes it might have refused. */
+int connections_reset_uncleared(struct monitor *monitor);

@@ -109,9 +109,10 @@ static bool has_standing(const struct caller_thread *caller, const struct ucred 
 	const struct monitor *monitor = caller->monitor;
 
 	if (caller->inside)
-		return cgroup_holds(monitor->cgroup.name, sender->pid);
+		return !monitor->plan->tenant && cgroup_has(&monitor->cgroup, sender->pid);
 	return (sender->uid == 0 || sender->uid == monitor->plan->user->uid) &&
-	       !cgroup_holds(CGROUP_PREFIX, sender->pid);
+	       !cgroup_holds(CGROUP_PREFIX, sender->pid) &&
+	       !cgroup_has(&monitor->cgroup, sender->pid);
 }
 
 static json_t *answer(struct monitor *monitor, const struct petition *petition)

@@ -92,6 +92,9 @@ void judge_incomplete(struct monitor *monitor, struct mandate *mandate, const ch
 void judge_tell(const struct monitor *monitor, pid_t pid, const char *message)
 {
 	messages_tell(monitor->plan, pid, message);
+	/* Whoever attached does not see that stream. */
+	if (pid && !monitor_holds_calls(monitor))
+		messages_tell(monitor->plan, 0, message);
 }
 
 static struct verdict verdict_on(const struct monitor *monitor, const struct action *action)

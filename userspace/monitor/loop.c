@@ -87,26 +87,42 @@ static void attend(struct monitor *monitor, bool tick)
 	}
 }
 
+/* The first two inputs are filled in here. */
+static bool turn(struct monitor *monitor, struct pollfd *inputs, size_t count)
+{
+	static long next_tick;
+
+	inputs[INPUT_EVENTS] = (struct pollfd){ sensor_fd(monitor->sensor), POLLIN, 0 };
+	inputs[INPUT_WAKE] = (struct pollfd){ monitor->wake, POLLIN, 0 };
+	next_tick = next_tick ?: milliseconds() + TICK_MS;
+	poll(inputs, count, TICK_MS);
+
+	bool tick = milliseconds() >= next_tick;
+	if (tick)
+		next_tick = milliseconds() + TICK_MS;
+	attend(monitor, tick);
+	return tick;
+}
+
+bool loop_turn(struct monitor *monitor)
+{
+	struct pollfd inputs[INPUT_WAKE + 1];
+
+	return turn(monitor, inputs, ARRAY_SIZE(inputs));
+}
+
 int loop_run(struct monitor *monitor)
 {
 	cleanup_fd int signals = open_signals();
 	cleanup_fd int terminal = open("/dev/tty", O_RDONLY | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
 	struct pollfd inputs[INPUT_COUNT] = {
-		[INPUT_EVENTS] = { sensor_fd(monitor->sensor), POLLIN, 0 },
-		[INPUT_WAKE] = { monitor->wake, POLLIN, 0 },
 		[INPUT_SIGNALS] = { signals, POLLIN, 0 },
 		[INPUT_COMMAND] = { monitor->launched.channel, POLLIN, 0 },
 	};
-	long next_tick = milliseconds() + TICK_MS;
 	int status = W_STOPCODE(0);
 
 	while (WIFSTOPPED(status)) {
-		poll(inputs, INPUT_COUNT, TICK_MS);
-
-		bool tick = milliseconds() >= next_tick;
-		if (tick)
-			next_tick = milliseconds() + TICK_MS;
-		attend(monitor, tick);
+		bool tick = turn(monitor, inputs, INPUT_COUNT);
 
 		/* A signal can kill the command of a frozen run, whose first process cannot say so.
 		 */

@@ -33,10 +33,12 @@ static const struct gate_hooks hooks = {
 
 static int drop_anchors(struct monitor *monitor)
 {
-	with_rights_of(monitor->plan->user);
+	const struct tenant *tenant = monitor->plan->tenant;
+	with_rights_of(tenant ? &superuser : monitor->plan->user);
 
 	list_for_each(anchor, &monitor->plan->layout.anchors) {
-		cleanup_fd int place = open(anchor->path, O_PATH | O_CLOEXEC);
+		cleanup_fd int place = tenant ? tenant_find(tenant, anchor->path)
+					      : open(anchor->path, O_PATH | O_CLOEXEC);
 		if (place < 0 || (anchor->if_root && !sensor_is_root(monitor->sensor, place)))
 			continue;
 
@@ -108,7 +110,12 @@ int monitor_start_threads(struct monitor *monitor)
 		.listener = monitor->launched.listener,
 	};
 
-	return start_file_gate(monitor) ?: scanner_start(monitor) ?: resolver_start(&monitor->resolver) ?: control_start(monitor) ?: gate_start(&monitor->gate);
+	bool holds = monitor_holds_calls(monitor);
+	int error = holds ? start_file_gate(monitor) : 0;
+
+	if (!error)
+		error = scanner_start(monitor) ?: resolver_start(&monitor->resolver) ?: control_start(monitor);
+	return error || !holds ? error : gate_start(&monitor->gate);
 }
 
 int monitor_prepare(struct monitor *monitor, struct run_plan *plan)

@@ -5,7 +5,7 @@
 
 #include "engine/engine.h"
 #include "policy/task.h"
-#include "sandbox/layout.h"
+#include "sandbox/tenant.h"
 
 struct run_plan {
 	const char *name;
@@ -23,6 +23,7 @@ struct run_plan {
 	struct agent agent;
 	hosts_t background; /* that the agent calls unasked, and can do without */
 	struct layout layout;
+	struct tenant *tenant; /* NULL when the monitor starts the command */
 	char *const *command;
 	char **environment;
 	uint64_t keep_quota;
@@ -37,3 +38,5 @@ struct run_result {
 
 /* Fails only before the command starts. Threads remain afterwards, so the caller must then exit. */
 int monitor_run(struct run_plan *plan, struct run_result *result);
+/* The same for the tenant in the plan. Returns once its cgroup is empty, or has been let go. */
+int monitor_attach(struct run_plan *plan);

@@ -5,7 +5,7 @@
 #include "base/timestamp.h"
 #include "base/words.h"
 #include "monitor/addresses.h"
-#include "monitor/connections.h"
+#include "monitor/census.h"
 #include "monitor/events.h"
 #include "monitor/peers.h"
 #include "monitor/processes.h"
@@ -13,6 +13,8 @@
 #include "sensor/sockets.h"
 
 #define DNS_PORT 53
+#define HTTP_PORT 80
+#define HTTPS_PORT 443
 #define RACE_POLL_US 1000
 
 static __u64 socket_option(int socket, int name, socklen_t size)
@@ -81,7 +83,8 @@ bool network_permit_lookup(void *context, const char *name, in_port_t client)
 {
 	struct monitor *monitor = context;
 	with_monitor(monitor);
-	pid_t pid = connections_asker(monitor, client);
+	pid_t pid = monitor_holds_calls(monitor) ? connections_asker(monitor, client)
+						 : census_find_asker(monitor, client);
 	struct sender sender = { pid, process_mandate(monitor, pid), false };
 	cleanup(addressee_free) struct addressee addressee = { .host = text_copy(name),
 							       .target = text_copy(name) };
@@ -101,15 +104,6 @@ bool network_permit_lookup(void *context, const char *name, in_port_t client)
 	deed.held = deed.folds = true;
 	deed.quiet = is_idle_lookup(name);
 	return judge(monitor, &deed);
-}
-
-void network_learn(void *context, const char *name, const addresses_t *addresses)
-{
-	struct monitor *monitor = context;
-	with_monitor(monitor);
-
-	list_for_each(address, addresses)
-		addresses_add(monitor->addresses, address, name);
 }
 
 bool network_knows(void *context, const char *name)
@@ -150,6 +144,8 @@ static void clear_peer(struct monitor *monitor, const struct peer_key *key, stru
 {
 	struct server_key server = { .peer = *key };
 
+	/* Nothing else tells of the next connection to this peer. */
+	peer->announce |= !monitor_holds_calls(monitor) && key->tcp && key->port;
 	peer->by_name |= addressee->named && addressee->destination.clearance & ~peer->clearance;
 	peer->clearance |= addressee->destination.clearance;
 	/* Ahead of time, for the name that the connection should give. */
@@ -158,6 +154,46 @@ static void clear_peer(struct monitor *monitor, const struct peer_key *key, stru
 		sensor_clear_server(monitor->sensor, &server, addressee->destination.clearance);
 	}
 	sensor_clear_peer(monitor->sensor, key, peer);
+}
+
+/* Writes the verdict that a first packet would get, if that lets it pass. */
+static void clear_ahead(struct monitor *monitor, const struct endpoint *endpoint)
+{
+	struct sender sender = { 0, mandate_of_run(monitor), true };
+	struct peer_key key = peers_key(monitor, &sender, endpoint);
+	struct peer peer;
+	cleanup(addressee_free) struct addressee addressee =
+		peers_by_address(monitor, &sender, endpoint, &peer);
+	struct deed deed = peers_deed(monitor, "connect", &sender, &addressee);
+
+	if (peer.proxy || judge_would_allow(monitor, &deed))
+		clear_peer(monitor, &key, &peer, &addressee);
+}
+
+/* With no held `connect`, a handshake that finds no verdict is only tried again a second later. */
+static void clear_likely_ports(struct monitor *monitor, const struct in6_addr *address)
+{
+	const hosts_t *lists[] = { &monitor->plan->hosts, &mandate_of_run(monitor)->task.hosts,
+				   &monitor->plan->proxies };
+
+	clear_ahead(monitor, &(struct endpoint){ *address, HTTP_PORT });
+	clear_ahead(monitor, &(struct endpoint){ *address, HTTPS_PORT });
+	array_for_each(hosts, lists)
+		list_for_each(host, *hosts)
+			if (host->port)
+				clear_ahead(monitor, &(struct endpoint){ *address, host->port });
+}
+
+void network_learn(void *context, const char *name, const addresses_t *addresses)
+{
+	struct monitor *monitor = context;
+	with_monitor(monitor);
+
+	list_for_each(address, addresses) {
+		addresses_add(monitor->addresses, address, name);
+		if (!monitor_holds_calls(monitor))
+			clear_likely_ports(monitor, address);
+	}
 }
 
 static int permit_peer(struct monitor *monitor, const struct socket_request *request,
@@ -266,7 +302,8 @@ static void judge_packet(struct monitor *monitor, const struct packet_event *eve
 		sensor_clear_server(monitor->sensor, &server, addressee.destination.clearance);
 	else
 		clear_peer(monitor, &server.peer, &peer, &addressee);
-	if (sender.tcp && !peer.by_name)
+	if (sender.tcp &&
+	    (!peer.by_name || (event->opens && !peer.proxy && !monitor_holds_calls(monitor))))
 		connection_set_peer(connection, addressee.host, addressee.target,
 				    addressee.destination);
 	if (sender.tcp)
@@ -276,9 +313,77 @@ static void judge_packet(struct monitor *monitor, const struct packet_event *eve
 void network_handle_packet(struct monitor *monitor, const struct packet_event *event)
 {
 	struct connection *connection = connections_get(monitor, event->socket);
+	const struct peer_key *peer = &event->server.peer;
 
+	if (!monitor_holds_calls(monitor) && peer->port && !take(connection->sought, true))
+		census_find_holder(monitor, connection, peer->tcp);
 	if (event->event.detail == HOLDUP_SCAN)
 		connection_resume_after(monitor, connection, event->scans);
-	else if (!connection->refused)
+	else if (!connection->refused &&
+		 !(event->event.detail == HOLDUP_ANNOUNCE && connection->host))
 		judge_packet(monitor, event, connection);
+}
+
+static bool was_accepted(const struct ip_socket *socket, const ip_sockets_t *listeners)
+{
+	list_for_each(listener, listeners)
+		if (listener->id.idiag_sport == socket->id.idiag_sport)
+			return true;
+	return false;
+}
+
+static bool is_inside(const struct monitor *monitor, const struct endpoint *endpoint)
+{
+	return sockets_address_is_own(&endpoint->address) &&
+	       cgroup_includes(&monitor->cgroup, sockets_receiver(endpoint, IPPROTO_TCP));
+}
+
+/*
+ * The packet gate saw no handshake, so it takes the peer for a visitor, and knows no port. Visitors
+ * from this host's addresses stay closed, so there the process has to connect anew.
+ */
+static void judge_open(struct monitor *monitor, const struct ip_socket *socket)
+{
+	struct endpoint endpoint = { address_from(socket->family, socket->id.idiag_dst),
+				     ntohs(socket->id.idiag_dport) };
+
+	if (is_inside(monitor, &endpoint))
+		return;
+
+	struct connection *connection = connections_get(monitor, socket->cookie);
+	census_find_holder(monitor, connection, true);
+
+	struct sender sender = { connection->pid, mandate_of_run(monitor), true };
+	struct peer_key key = peers_key(monitor, &sender, &endpoint);
+	struct peer peer;
+	cleanup(addressee_free) struct addressee addressee =
+		peers_by_address(monitor, &sender, &endpoint, &peer);
+	struct deed deed = peers_deed(monitor, "connect", &sender, &addressee);
+
+	deed.detail = "it was open already";
+	connection->refused = peer.proxy || !judge_send(monitor, &deed, &addressee) ||
+			      sockets_address_is_local(&endpoint.address);
+	if (connection->refused && !monitor->gate.observe) {
+		connection_reset(monitor, connection);
+		return;
+	}
+	key.cgroup = socket->cgroup;
+	key.port = 0;
+	sensor_clear_peer(monitor->sensor, &key,
+			  &(struct peer){ .clearance = addressee.destination.clearance });
+	connection_set_peer(connection, addressee.host, addressee.target, addressee.destination);
+}
+
+void network_judge_open(struct monitor *monitor)
+{
+	ip_sockets_t sockets = { 0 }, listeners = { 0 };
+
+	sockets_list(SOCKETS_CONNECTIONS, &sockets);
+	sockets_list(SOCKETS_LISTENERS, &listeners);
+	list_for_each(socket, &sockets)
+		if (cgroup_includes(&monitor->cgroup, socket->cgroup) &&
+		    !was_accepted(socket, &listeners))
+			judge_open(monitor, socket);
+	free(sockets.items);
+	free(listeners.items);
 }

@@ -9,8 +9,9 @@ bool network_permit_lookup(void *monitor, const char *name, in_port_t client);
 void network_learn(void *monitor, const char *name, const addresses_t *addresses);
 bool network_knows(void *monitor, const char *name);
 
-/* Needs the lock. */
+/* These two need the lock. The second is for connections that are older than the run. */
 void network_handle_packet(struct monitor *monitor, const struct packet_event *event);
+void network_judge_open(struct monitor *monitor);
 
 /* Tells network namespaces apart. */
 __u64 network_of(int socket);

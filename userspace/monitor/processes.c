@@ -50,6 +50,13 @@ const char *process_name(struct monitor *monitor, pid_t pid)
 	return process && *process->name ? process->name : NULL;
 }
 
+void process_set_name(struct monitor *monitor, pid_t pid, const char *name)
+{
+	struct process *process = find_or_add(monitor, pid);
+
+	snprintf(process->name, sizeof(process->name), "%s", name);
+}
+
 struct command_match process_command(struct monitor *monitor, pid_t pid)
 {
 	const struct process *process = find(monitor, pid);
@@ -188,7 +195,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	cleanup_free char *shown = shown_command(&arguments, line, event->length);
 	free(arguments.items);
 
-	snprintf(process->name, sizeof(process->name), "%s", deed.tool);
+	process_set_name(monitor, process->pid, deed.tool);
 	if (process->command.class < COMMAND_UPLOAD || deed.action.command > process->command.class)
 		process->command = (struct command_match){ deed.action.command, deed.rule };
 
@@ -197,7 +204,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	deed.time = time;
 	deed.target = shown;
 	/* Its held calls come after this, so it has changed and sent nothing yet. */
-	if (!judge(monitor, &deed) && cgroup_holds(monitor->cgroup.name, deed.pid))
+	if (!judge(monitor, &deed) && cgroup_has(&monitor->cgroup, deed.pid))
 		kill(deed.pid, SIGKILL);
 	monitor->has_started |=
 		!has_model_host(monitor->plan) || deed.action.command >= COMMAND_UPLOAD;
@@ -225,6 +232,8 @@ static void exited(struct monitor *monitor, const struct event *event, struct de
 					    ? text_format("signal %d", WTERMSIG(status))
 					    : text_format("status %d", WEXITSTATUS(status));
 
+	if (deed->pid == monitor->launched.pid)
+		monitor->first_status = status;
 	deed->kind = "exit";
 	deed->target = target;
 	judge_note(monitor, deed);

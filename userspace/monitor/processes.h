@@ -7,6 +7,7 @@ void processes_handle(struct monitor *monitor, const struct event *event, __u64 
 
 /* NULL when it is not known. */
 const char *process_name(struct monitor *monitor, pid_t pid);
+void process_set_name(struct monitor *monitor, pid_t pid, const char *name);
 struct command_match process_command(struct monitor *monitor, pid_t pid);
 /* Whether it descends from a shell that the agent started after its own start-up. */
 bool process_is_commanded(struct monitor *monitor, pid_t pid);

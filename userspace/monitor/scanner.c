@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/queue.h>
 
+#include "base/deputy.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "base/words.h"
@@ -176,6 +177,9 @@ static bool vanished_unscanned(struct monitor *monitor, const struct job *job)
 	cleanup_fd int folder = file_find_plain(monitor->scanner->root, path);
 	struct file_identity around;
 
+	/* With no call held, nothing is scanned first, and every temporary file would count. */
+	if (!monitor_holds_calls(monitor))
+		return false;
 	if (job->unlinked || folder < 0 || sensor_identify(monitor->sensor, folder, &around) ||
 	    around.device != job->identity.device)
 		return false;
@@ -255,7 +259,7 @@ static void *work(void *argument)
 {
 	struct monitor *monitor = argument;
 
-	if (thread_become(monitor->plan->user))
+	if ((monitor->plan->tenant ? deputy_oversee : thread_become)(monitor->plan->user))
 		abort();
 	for (;;) {
 		cleanup_free struct job *job = next_job(monitor);
@@ -271,7 +275,8 @@ int scanner_start(struct monitor *monitor)
 	STAILQ_INIT(&scanner->jobs);
 	pthread_cond_init(&scanner->more_added, NULL);
 	pthread_cond_init(&scanner->more_done, NULL);
-	scanner->root = open("/", O_PATH | O_CLOEXEC);
+	scanner->root =
+		monitor->plan->tenant ? monitor->plan->tenant->root : open("/", O_PATH | O_CLOEXEC);
 
 	int error = scanner->root < 0 ? -errno : thread_start(work, monitor);
 	return error ? log_errno(error, "cannot start the content scanner") : 0;

@@ -24,7 +24,7 @@ struct monitor {
 	struct run_plan *plan;
 	struct path_rules *paths;
 	struct cgroup cgroup;
-	struct launched launched;
+	struct launched launched; /* of a tenant, only `pid` is set */
 	struct sensor *sensor;
 	struct run_state *run;
 	struct gate gate;
@@ -43,6 +43,7 @@ struct monitor {
 	bool has_started; /* the agent's own start-up is over */
 	bool frozen;
 	bool is_over;
+	int first_status; /* the wait status of `launched.pid` */
 	unsigned int baseline_version;
 	LIST(struct mandate *) mandates;
 	struct approvals *approvals;
@@ -61,6 +62,12 @@ struct monitor {
 	struct origins *origins;
 	struct key_files *key_files;
 };
+
+/* Else the run was attached to, and all that is known of it comes from the probes and /proc. */
+static inline bool monitor_holds_calls(const struct monitor *monitor)
+{
+	return !monitor->plan->tenant;
+}
 
 /* Holds the lock until the end of the scope, having first handled all that the probes reported. */
 #define with_monitor(monitor) \

@@ -1,4 +1,5 @@
-/* A run's cgroup. It lies inside the caller's own, so the caller's limits go on applying. */
+/* A run's cgroup. One that is made for it lies inside the caller's own, whose limits go on
+ * applying. */
 #pragma once
 
 #include <linux/types.h>
@@ -17,6 +18,7 @@ struct cgroup {
 	int claim;    /* that folder, locked for as long as the monitor lives */
 	__u64 id;
 	char name[64];
+	char *path; /* of one that was adopted, as /proc/PID/cgroup has it; else NULL */
 };
 
 typedef LIST(pid_t) pids_t;
@@ -27,7 +29,19 @@ int cgroup_create(struct cgroup *cgroup);
 int cgroup_kill(int cgroup);
 void cgroup_remove(struct cgroup *cgroup);
 
+/*
+ * Claims a cgroup that another program made, and moves no process. `path` is its folder, or its
+ * path in the hierarchy.
+ */
+int cgroup_adopt(const char *path, struct cgroup *cgroup);
+/* Gives up the claim alone. */
+void cgroup_release(struct cgroup *cgroup);
+
 int cgroup_freeze(const struct cgroup *cgroup, bool frozen);
+int cgroup_await_frozen(const struct cgroup *cgroup);
+bool cgroup_is_frozen(const struct cgroup *cgroup);
+/* One that has been removed is empty too. */
+bool cgroup_is_empty(const struct cgroup *cgroup);
 
 /*
  * Moves a process of the run to a new cgroup, which lies directly below the run's. Returns a
@@ -41,3 +55,8 @@ int cgroup_processes(int cgroup, pids_t *pids);
 __u64 cgroup_id_of(const struct cgroup *cgroup, pid_t pid);
 /* Whether the process is in or below a cgroup whose name begins so. */
 bool cgroup_holds(const char *name, pid_t pid);
+/* Whether the process, or the cgroup with that id, is in or below this one. */
+bool cgroup_has(const struct cgroup *cgroup, pid_t pid);
+bool cgroup_includes(const struct cgroup *cgroup, __u64 id);
+/* The path of the process's cgroup in the hierarchy, or NULL. */
+char *cgroup_path_of(pid_t pid);

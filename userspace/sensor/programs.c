@@ -291,6 +291,17 @@ int programs_attach_gate(const struct programs *programs, int cgroup)
 	return 0;
 }
 
+bool programs_gate_at(size_t index, struct gate_program *found)
+{
+	array_for_each(program, program_table) {
+		if (program->use == USE_GATE && !index--) {
+			*found = (struct gate_program){ program->name, program->hook };
+			return true;
+		}
+	}
+	return false;
+}
+
 unsigned long programs_misses(const struct programs *programs)
 {
 	struct bpf_prog_info info;

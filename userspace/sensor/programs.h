@@ -1,7 +1,9 @@
 /* The kernel programs and maps that all runs of one build share: loaded once, and pinned. */
 #pragma once
 
+#include <linux/bpf.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 enum map {
 	MAP_RUNS,
@@ -39,6 +41,14 @@ void programs_release(struct programs *programs);
 
 /* The gate stays on the cgroup until its last socket is gone, whatever happens to this process. */
 int programs_attach_gate(const struct programs *programs, int cgroup);
+
+struct gate_program {
+	const char *name;
+	enum bpf_attach_type hook;
+};
+
+/* The programs that make up the gate, the one for packets first. False past the last. */
+bool programs_gate_at(size_t index, struct gate_program *program);
 
 /* How often the kernel has skipped a probe since it was loaded. */
 unsigned long programs_misses(const struct programs *programs);

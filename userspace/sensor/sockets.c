@@ -1,5 +1,6 @@
 #include "sensor/sockets.h"
 
+#include <ifaddrs.h>
 #include <libmnl/libmnl.h>
 #include <linux/rtnetlink.h>
 #include <linux/sock_diag.h>
@@ -11,6 +12,8 @@
 #include "base/log.h"
 
 #define REQUEST_BYTES 256
+
+static LIST(struct in6_addr) host_addresses;
 
 static void close_netlink(struct mnl_socket **netlink)
 {
@@ -78,8 +81,27 @@ static int route_type(const struct in6_addr *address)
 	return error == -ENETUNREACH || error == -EHOSTUNREACH ? RTN_UNICAST : type;
 }
 
+int sockets_remember_host(void)
+{
+	struct ifaddrs *all;
+
+	if (getifaddrs(&all))
+		return -errno;
+	for (const struct ifaddrs *one = all; one; one = one->ifa_next) {
+		sa_family_t family = one->ifa_addr ? one->ifa_addr->sa_family : AF_UNSPEC;
+
+		if (family == AF_INET || family == AF_INET6)
+			list_add(&host_addresses, endpoint_from((void *)one->ifa_addr).address);
+	}
+	freeifaddrs(all);
+	return 0;
+}
+
 bool sockets_address_is_local(const struct in6_addr *address)
 {
+	list_for_each(known, &host_addresses)
+		if (IN6_ARE_ADDR_EQUAL(known, address))
+			return true;
 	return route_type(address) != RTN_UNICAST;
 }
 
@@ -122,16 +144,16 @@ __u64 sockets_receiver(const struct endpoint *endpoint, int protocol)
 	return cgroup;
 }
 
-static int read_tcp_socket(const struct nlmsghdr *message, void *context)
+static int read_ip_socket(const struct nlmsghdr *message, void *context)
 {
 	const struct inet_diag_msg *found = mnl_nlmsg_get_payload(message);
-	tcp_sockets_t *sockets = context;
-	struct tcp_socket socket = {
+	ip_sockets_t *sockets = context;
+	struct ip_socket socket = {
 		.id = found->id,
 		.family = found->idiag_family,
 		.cookie = (__u64)found->id.idiag_cookie[1] << 32 | found->id.idiag_cookie[0],
 		.cgroup = cgroup_of(message),
-		.open = found->idiag_inode,
+		.inode = found->idiag_inode,
 		.unsent = found->idiag_wqueue > 1 ? found->idiag_wqueue
 						  : 0, /* a SYN or FIN counts as one */
 	};
@@ -140,23 +162,28 @@ static int read_tcp_socket(const struct nlmsghdr *message, void *context)
 	return MNL_CB_OK;
 }
 
-int sockets_list_tcp(tcp_sockets_t *sockets)
+int sockets_list(enum socket_kind kind, ip_sockets_t *sockets)
 {
+	static const __u32 states[] = {
+		[SOCKETS_CONNECTIONS] = ~(1U << TCP_LISTEN | 1U << TCP_TIME_WAIT | 1U << TCP_CLOSE),
+		[SOCKETS_LISTENERS] = 1U << TCP_LISTEN,
+		[SOCKETS_DATAGRAMS] = ~0U,
+	};
 	struct inet_diag_req_v2 query = {
 		.sdiag_family = AF_INET,
-		.sdiag_protocol = IPPROTO_TCP,
-		.idiag_states = ~(1U << TCP_LISTEN | 1U << TCP_TIME_WAIT | 1U << TCP_CLOSE),
+		.sdiag_protocol = kind == SOCKETS_DATAGRAMS ? IPPROTO_UDP : IPPROTO_TCP,
+		.idiag_states = states[kind],
 	};
 	int error = ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &query),
-			read_tcp_socket, sockets);
+			read_ip_socket, sockets);
 
 	query.sdiag_family = AF_INET6;
 	return error ? error
 		     : ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DIAG_BY_FAMILY, NLM_F_DUMP, &query),
-			   read_tcp_socket, sockets);
+			   read_ip_socket, sockets);
 }
 
-int sockets_destroy(const struct tcp_socket *socket)
+int sockets_destroy(const struct ip_socket *socket)
 {
 	struct inet_diag_req_v2 query = {
 		.sdiag_family = socket->family,
@@ -164,7 +191,8 @@ int sockets_destroy(const struct tcp_socket *socket)
 		.id = socket->id,
 	};
 
-	return ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DESTROY, NLM_F_ACK, &query), NULL, NULL);
+	int error = ask(NETLINK_SOCK_DIAG, REQUEST(SOCK_DESTROY, NLM_F_ACK, &query), NULL, NULL);
+	return error == -ENOENT ? 0 : error;
 }
 
 struct unix_search {

@@ -8,6 +8,8 @@
 #include "base/memory.h"
 #include "bpf/run.h"
 
+/* Before the process enters another network namespace: the addresses here go on being local. */
+int sockets_remember_host(void);
 /* Whether packets to the address stay on this host, or go to everyone near it. */
 bool sockets_address_is_local(const struct in6_addr *address);
 /* Whether they stay on it. */
@@ -16,21 +18,27 @@ bool sockets_address_is_own(const struct in6_addr *address);
 /* The cgroup of the socket that would get a packet to this local endpoint. 0 when none would. */
 __u64 sockets_receiver(const struct endpoint *endpoint, int protocol);
 
-struct tcp_socket {
+struct ip_socket {
 	struct inet_diag_sockid id;
 	__u8 family;
 	__u64 cookie;
 	__u64 cgroup;
-	bool open;    /* some process still has it */
+	__u32 inode;  /* 0 when no process has it any more */
 	__u32 unsent; /* bytes that its peer has not confirmed */
 };
 
-typedef LIST(struct tcp_socket) tcp_sockets_t;
+typedef LIST(struct ip_socket) ip_sockets_t;
 
-/* Every TCP connection that is open, or is being opened or closed. */
-int sockets_list_tcp(tcp_sockets_t *sockets);
+enum socket_kind {
+	SOCKETS_CONNECTIONS, /* of TCP: open, or being opened or closed */
+	SOCKETS_LISTENERS,
+	SOCKETS_DATAGRAMS,
+};
+
+/* Adds them to the list. */
+int sockets_list(enum socket_kind kind, ip_sockets_t *sockets);
 /* Resets it, and throws away what it has queued. Needs root. */
-int sockets_destroy(const struct tcp_socket *socket);
+int sockets_destroy(const struct ip_socket *socket);
 
 /* A Unix socket's place: a file, or with `length` above 0 an abstract name. */
 struct unix_place {

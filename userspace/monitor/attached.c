@@ -1,0 +1,70 @@
+/* A run that was under way before it was guarded. No call of its processes can be held. */
+#include "base/log.h"
+#include "monitor/adopted.h"
+#include "monitor/census.h"
+#include "monitor/network.h"
+#include "monitor/scanner.h"
+#include "monitor/stages.h"
+
+static const char *const limits[] = {
+	"not seen: what the processes read and closed before now, and secrets in their environment",
+	"not seen: changes to files, so no copy is kept and no file is protected",
+	"not stopped: Unix sockets, packet sockets, and sockets that were made outside the cgroup",
+	"not seen: reads through io_uring or 32-bit calls",
+	"not hidden: credential stores, so to read one closes all hosts but the model's",
+	"not stopped: a process with root's rights that leaves the cgroup",
+};
+
+/* The processes may have looked these up long ago, and go on using the addresses. */
+static void learn_listed(struct monitor *monitor, const hosts_t *hosts)
+{
+	list_for_each(host, hosts)
+		if (host->name && *host->name && *host->name != '.')
+			resolver_learn(&monitor->resolver, host->name);
+}
+
+static void take_stock(struct monitor *monitor)
+{
+	with_monitor(monitor);
+
+	census_take(monitor);
+	scanner_wait(monitor);
+	network_judge_open(monitor);
+	connections_cut(monitor);
+}
+
+static void announce(struct monitor *monitor)
+{
+	with_monitor(monitor);
+
+	array_for_each(limit, limits)
+		adopted_admit(monitor, *limit);
+	record_commit(monitor->record);
+	log_line("run %s guards %s, and is marked incomplete. Ctrl-C detaches",
+		 record_name(monitor->record), monitor->cgroup.path);
+}
+
+int monitor_attach(struct run_plan *plan)
+{
+	static struct monitor monitor;
+
+	heritage_take(&(struct heritage){ 0 });
+	int error = adopted_begin(&monitor, plan);
+	if (error)
+		return error;
+
+	monitor.has_started = true;
+	error = monitor_start_threads(&monitor);
+	if (!error) {
+		learn_listed(&monitor, &plan->hosts);
+		learn_listed(&monitor, &plan->task.hosts);
+		learn_listed(&monitor, &plan->proxies);
+		take_stock(&monitor);
+	}
+	if (adopted_thaw(&monitor, error))
+		return error;
+
+	announce(&monitor);
+	adopted_end(&monitor, adopted_guard(&monitor));
+	return 0;
+}

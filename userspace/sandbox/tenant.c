@@ -1,0 +1,123 @@
+#include "sandbox/tenant.h"
+
+#include <linux/openat2.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/root.h"
+#include "base/runtime.h"
+
+#define STRINGS_BYTES_MAX (16 << 20)
+
+static int read_strings(int proc, const char *name, strings_t *strings)
+{
+	cleanup_fd int file = or_errno(openat(proc, name, O_RDONLY | O_CLOEXEC));
+
+	return file < 0 ? file : file_read_strings(file, STRINGS_BYTES_MAX, strings);
+}
+
+/* The kernel gives a path from the root of the mount namespace, which need not be the process's. */
+char *tenant_path_of(const struct tenant *tenant, int folder, const char *link)
+{
+	char root[PATH_MAX] = "", path[PATH_MAX] = "";
+
+	if (readlinkat(tenant->proc, "root", root, sizeof(root) - 1) < 0)
+		stpcpy(root, "/");
+	if (readlinkat(folder, link, path, sizeof(path) - 1) < 0 || *path != '/')
+		return NULL;
+	return path_within(path, root) ? path_rebase(path, root, "/") : text_copy(path);
+}
+
+static int look_at(struct tenant *tenant)
+{
+	cleanup_free char *path = text_format("/proc/%d", tenant->pid);
+
+	tenant->proc = or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+	tenant->root = tenant->proc < 0 ? tenant->proc : file_find(tenant->proc, "root", 0, 0);
+	if (tenant->root < 0)
+		return tenant->root;
+	tenant->folder = tenant_path_of(tenant, tenant->proc, "cwd") ?: text_copy("/");
+	return read_strings(tenant->proc, "cmdline", &tenant->command) ?:
+	       read_strings(tenant->proc, "environ", &tenant->environment) ?:
+	       mounts_read(or_errno(openat(tenant->proc, "mountinfo", O_CLOEXEC)), &tenant->mounts);
+}
+
+int tenant_open(const char *path, pid_t pid, struct tenant *tenant)
+{
+	pids_t pids = { 0 };
+
+	int error = cgroup_adopt(path, &tenant->cgroup);
+	if (error)
+		return error;
+
+	cgroup_processes(tenant->cgroup.fd, &pids);
+	tenant->pid = pid ?: pids.count ? pids.items[0] : 0;
+	free(pids.items);
+	if (!tenant->pid)
+		error = log_error(-ESRCH, "the cgroup %s holds no process", path);
+	else if ((error = look_at(tenant)))
+		log_cause(error, "cannot look at process %d of the cgroup %s", tenant->pid, path);
+	if (error)
+		cgroup_release(&tenant->cgroup);
+	return error;
+}
+
+/* A part of a file system counts as where the tenant has it, whatever the host calls it. */
+static void anchor_mounts(const struct tenant *tenant, struct layout *layout)
+{
+	list_for_each(mount, &tenant->mounts.list) {
+		const char *path = mount->point;
+
+		if (!path_within(path, "/proc") && !path_within(path, "/sys") &&
+		    !path_within(path, RUNTIME_DIR) && strcmp(mount->type, "autofs") != 0)
+			list_add(&layout->anchors,
+				 (struct anchor){ text_copy(path), text_copy(path), false });
+	}
+}
+
+int tenant_lay_out(const struct tenant *tenant, const struct layout_request *given,
+		   const char *workspace, struct layout *layout)
+{
+	struct user root = { .home = (char *)given->home };
+	struct layout_request request = *given;
+	cleanup(strings_free) strings_t writable = { 0 };
+	with_rights_of(&root);
+	with_root(tenant->root);
+
+	if (entered.error)
+		return entered.error;
+	/* Services work in /, and not all that lies there is their own work. */
+	if (!workspace)
+		workspace = strcmp(tenant->folder, "/") || access(given->home, F_OK)
+				    ? tenant->folder
+				    : given->home;
+	if (chdir(workspace))
+		return log_errno(-errno, "the processes have no workspace %s", workspace);
+
+	list_add(&writable, text_copy("."));
+	list_for_each(path, given->writable)
+		list_add(&writable, text_copy(*path));
+	request.user = &root;
+	request.writable = &writable;
+
+	int error = layout_make(&request, layout);
+	layout->view.user = given->user;
+	anchor_mounts(tenant, layout);
+	return error;
+}
+
+int tenant_find(const struct tenant *tenant, const char *path)
+{
+	return file_find(tenant->root, path, 0, RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS);
+}
+
+bool tenant_shares(const struct tenant *tenant, pid_t pid, const char *namespace)
+{
+	cleanup_free char *own = text_format("ns/%s", namespace);
+	cleanup_free char *theirs = text_format("/proc/%d/%s", pid, own);
+	struct stat one, other;
+
+	return !fstatat(tenant->proc, own, &one, 0) && !stat(theirs, &other) &&
+	       one.st_ino == other.st_ino;
+}
