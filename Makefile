@@ -21,8 +21,7 @@ SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 
 SOURCES := $(wildcard userspace/*/*.c)
 LIBRARY_SOURCES := $(filter-out userspace/cli/main.c,$(SOURCES))
-BPF_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard bpf/*.bpf.c))
-SKELETON := $(if $(BPF_OBJECTS),$(BUILD)/driftgate.skel.h)
+SKELETON := $(BUILD)/driftgate.skel.h
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/programs/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/programs/*.c))
@@ -38,13 +37,14 @@ all: $(BUILD)/driftgate
 $(BUILD)/driftgate: $(BUILD)/userspace/cli/main.o $(BUILD)/libdriftgate.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-$(BUILD)/%.bpf.o: %.bpf.c
+# One unit, as the linker of libbpf 1.1 cannot join two that use the same kernel function.
+$(BUILD)/driftgate.bpf.o: $(wildcard bpf/*.[ch])
 	@mkdir -p $(@D)
-	$(CLANG) $(BPF_FLAGS) -MMD -MP -c -o $@ $<
+	$(CLANG) $(BPF_FLAGS) $(addprefix -include ,$(filter %.c,$^)) -c -o $@.full -x c /dev/null
+	$(BPFTOOL) gen object $@ $@.full
 
-$(BUILD)/driftgate.skel.h: $(BPF_OBJECTS)
-	$(BPFTOOL) gen object $(BUILD)/driftgate.bpf.o $^
-	$(BPFTOOL) gen skeleton $(BUILD)/driftgate.bpf.o name driftgate_bpf >$@
+$(SKELETON): $(BUILD)/driftgate.bpf.o
+	$(BPFTOOL) gen skeleton $< name driftgate_bpf >$@
 
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)

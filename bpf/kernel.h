@@ -99,16 +99,40 @@ struct mm_struct {
 	unsigned long arg_end;
 };
 
+struct fs_struct {
+	int umask;
+	struct path root, pwd;
+};
+
+typedef struct {
+	unsigned long sig[1];
+} sigset_t;
+
+struct sigpending {
+	sigset_t signal;
+};
+
 struct signal_struct {
 	atomic_t live;
+	int nr_threads;
+	struct sigpending shared_pending;
 };
 
 struct upid {
 	int nr;
 };
 
+struct hlist_node {
+	struct hlist_node *next;
+};
+
+struct hlist_head {
+	struct hlist_node *first;
+};
+
 struct pid {
 	unsigned int level;
+	struct hlist_head tasks[1];
 	struct upid numbers[1];
 };
 
@@ -120,7 +144,16 @@ struct task_struct {
 	struct pid *thread_pid;
 	struct mm_struct *mm;
 	struct files_struct *files;
+	struct fs_struct *fs;
 	struct signal_struct *signal;
+	struct hlist_node pid_links[1];
+	sigset_t blocked;
+	struct sigpending pending;
+};
+
+struct proc_inode {
+	struct pid *pid;
+	struct inode vfs_inode;
 };
 
 struct linux_binprm {
@@ -160,11 +193,28 @@ struct pt_regs {
 #define MAY_READ 0x4
 #define LOOPBACK_IFINDEX 1
 
+extern void *bpf_rdonly_cast(const void *object, __u32 type) __ksym __weak;
+
+enum special_kfunc_type {
+	KF_bpf_rdonly_cast,
+};
+
+/* A plain load where the kernel can type any pointer (6.2), which is far quicker than a helper. */
+#define READ(type, pointer, field)                                                               \
+	({                                                                                       \
+		const struct type *from_ = (const void *)(pointer);                              \
+		bpf_core_enum_value_exists(enum special_kfunc_type, KF_bpf_rdonly_cast)          \
+			? ((struct type *)bpf_rdonly_cast(from_,                                 \
+							  bpf_core_type_id_kernel(struct type))) \
+				  ->field                                                        \
+			: BPF_CORE_READ(from_, field);                                           \
+	})
+
 static inline __u32 inode_change_time(const struct inode *inode)
 {
 	/* Since 6.13 the top bit says that someone has called stat. */
 	if (bpf_core_field_exists(inode->i_ctime_nsec))
-		return BPF_CORE_READ(inode, i_ctime_nsec) & ~(1U << 31);
+		return READ(inode, inode, i_ctime_nsec) & ~(1U << 31);
 	if (bpf_core_field_exists(((struct inode___6_6 *)inode)->__i_ctime))
 		return BPF_CORE_READ((struct inode___6_6 *)inode, __i_ctime.tv_nsec);
 	return BPF_CORE_READ((struct inode___6_1 *)inode, i_ctime.tv_nsec);
@@ -172,10 +222,10 @@ static inline __u32 inode_change_time(const struct inode *inode)
 
 static inline struct file *file_at(const struct files_struct *files, __u32 fd)
 {
-	struct fdtable *table = BPF_CORE_READ(files, fdt);
+	struct fdtable *table = READ(files_struct, files, fdt);
 	struct file *file = NULL;
 
-	if (fd < BPF_CORE_READ(table, max_fds))
-		bpf_probe_read_kernel(&file, sizeof(void *), BPF_CORE_READ(table, fd) + fd);
+	if (fd < READ(fdtable, table, max_fds))
+		bpf_probe_read_kernel(&file, sizeof(void *), READ(fdtable, table, fd) + fd);
 	return file;
 }

@@ -15,7 +15,7 @@ struct {
 			MAP(ARRAY, 1, __u32, struct automaton);
 			__uint(map_flags, BPF_F_MMAPABLE);
 		});
-} automata SEC(".maps") __weak;
+} automata SEC(".maps");
 
 /* Inode numbers are used again, and a hard link can have another class: hence all of these. */
 struct seen_key {
@@ -30,7 +30,7 @@ struct seen_key {
 /* Files whose labels the run has already, with the version of the content that was reported. */
 struct {
 	MAP(LRU_HASH, 65536, struct seen_key, __u64);
-} seen SEC(".maps") __weak;
+} seen SEC(".maps");
 
 static inline void labels_raise(struct run_state *run, labels_t labels)
 {
@@ -56,12 +56,14 @@ static __always_inline bool report_read(struct run_state *run, const struct file
 	if (!event)
 		return false;
 
-	event->identity = identity_of(BPF_CORE_READ(file, f_inode));
+	const struct inode *inode = READ(file, file, f_inode);
+
+	event->identity = identity_of(inode);
 	event->labels = class->labels | classing->marked_labels;
 	event->marked = event->labels != class->labels;
 	event->rule = event->marked ? classing->marked_rule : class->rule;
 	event->scan = class->scan || classing->marked_scan;
-	event->unlinked = !BPF_CORE_READ(file, f_inode, i_nlink);
+	event->unlinked = !READ(inode, inode, i_nlink);
 	event->fd = fd;
 	event->truncated = false;
 	event->start = size - 1;
@@ -69,7 +71,7 @@ static __always_inline bool report_read(struct run_state *run, const struct file
 	walk_start(&writing.walk, run, file);
 	bpf_loop(WALK_DEPTH_MAX, size == PATH_BYTES ? write_long_step : write_short_step, &writing,
 		 0);
-	event_send(run, event, event->scan || event->labels & LABELS_SECRET);
+	event_send(run, event, (event->scan && !run->attentive) || event->labels & LABELS_SECRET);
 	return true;
 }
 
@@ -113,13 +115,13 @@ static __always_inline void class_and_report(struct run_state *run, const struct
 /* An overlay that the run mounted itself can show any file under any name. */
 static __always_inline bool on_own_overlay(const struct super_block *super)
 {
-	return BPF_CORE_READ(super, s_magic) == OVERLAYFS_SUPER_MAGIC &&
+	return READ(super_block, super, s_magic) == OVERLAYFS_SUPER_MAGIC &&
 	       BPF_CORE_READ(super, s_user_ns, level) > 0;
 }
 
 static __always_inline bool holds_data(const struct inode *inode, long long size)
 {
-	__u16 type = BPF_CORE_READ(inode, i_mode) & S_IFMT;
+	__u16 type = READ(inode, inode, i_mode) & S_IFMT;
 
 	/* Password managers serve a dotenv file through a named pipe. */
 	if (type == S_IFIFO)
@@ -130,22 +132,22 @@ static __always_inline bool holds_data(const struct inode *inode, long long size
 /* A file is reported again when its content has changed, unless the reader may be the writer. */
 static __noinline void latch(struct run_state *run, const struct file *file, __u32 fd, bool opening)
 {
-	const struct inode *inode = BPF_CORE_READ(file, f_inode);
-	long long size = BPF_CORE_READ(inode, i_size);
-	unsigned int mode = BPF_CORE_READ(file, f_mode);
+	const struct inode *inode = READ(file, file, f_inode);
+	long long size = READ(inode, inode, i_size);
+	unsigned int mode = READ(file, file, f_mode);
 
 	if (!file || !holds_data(inode, size) || !(mode & FMODE_READ))
 		return;
 
-	const struct super_block *super = BPF_CORE_READ(inode, i_sb);
-	const struct dentry *name = BPF_CORE_READ(file, f_path.dentry);
+	const struct super_block *super = READ(inode, inode, i_sb);
+	const struct dentry *name = READ(file, file, f_path.dentry);
 	struct seen_key key = {
 		.cgroup = run->cgroup,
-		.number = BPF_CORE_READ(inode, i_ino),
-		.device = BPF_CORE_READ(super, s_dev),
-		.generation = BPF_CORE_READ(inode, i_generation),
+		.number = READ(inode, inode, i_ino),
+		.device = READ(super_block, super, s_dev),
+		.generation = READ(inode, inode, i_generation),
 		.name = (__u64)name,
-		.name_hash = BPF_CORE_READ(name, d_name.hash),
+		.name_hash = READ(dentry, name, d_name.hash),
 	};
 	const __u64 *reported = bpf_map_lookup_elem(&seen, &key);
 

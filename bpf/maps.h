@@ -12,26 +12,26 @@
 	__uint(key_size, sizeof(key_type));      \
 	__uint(value_size, sizeof(value_type))
 
-char LICENSE[] SEC("license") __weak = "GPL";
+char LICENSE[] SEC("license") = "GPL";
 
 struct {
 	MAP(ARRAY, RUNS_MAX, __u32, struct run_state);
 	__uint(map_flags, BPF_F_MMAPABLE);
-} runs SEC(".maps") __weak;
+} runs SEC(".maps");
 
 /* From a run's cgroup to its slot. */
 struct {
 	MAP(HASH, RUNS_MAX, __u64, __u32);
-} slots SEC(".maps") __weak;
+} slots SEC(".maps");
 
 /* The ids of the links that attach the probes, which all monitors hold open together. */
 struct {
 	MAP(ARRAY, 32, __u32, __u32);
-} links SEC(".maps") __weak;
+} links SEC(".maps");
 
 struct {
 	MAP(CGROUP_STORAGE, 0, __u64, struct attachment);
-} attachments SEC(".maps") __weak;
+} attachments SEC(".maps");
 
 struct {
 	MAP(ARRAY_OF_MAPS, RUNS_MAX, __u32, __u32);
@@ -40,13 +40,15 @@ struct {
 			__uint(type, BPF_MAP_TYPE_RINGBUF);
 			__uint(max_entries, 65536);
 		});
-} rings SEC(".maps") __weak;
+} rings SEC(".maps");
 
 static __always_inline struct file_identity identity_of(const struct inode *inode)
 {
+	const struct super_block *super = READ(inode, inode, i_sb);
+
 	return (struct file_identity){
-		.number = BPF_CORE_READ(inode, i_ino),
-		.device = BPF_CORE_READ(inode, i_sb, s_dev),
+		.number = READ(inode, inode, i_ino),
+		.device = READ(super_block, super, s_dev),
 	};
 }
 
@@ -81,21 +83,21 @@ static inline struct run_state *run_of_socket(void)
 	return run_in_slot(attachment->slot, attachment->cgroup);
 }
 
-/* The id of the task's process, as the monitor sees it. */
-static inline __u32 pid_of(const struct run_state *run, struct task_struct *task)
+/* The id of the task's process, as the PID namespace at that level has it. */
+static inline __u32 pid_at_level(__u32 level, struct task_struct *task)
 {
 	char *ids = (char *)BPF_CORE_READ(task, group_leader, thread_pid);
 	__u32 pid = 0;
 
 	bpf_probe_read_kernel(&pid, sizeof(pid),
 			      ids + bpf_core_field_offset(struct pid, numbers) +
-				      run->pid_level * bpf_core_type_size(struct upid));
+				      level * bpf_core_type_size(struct upid));
 	return pid;
 }
 
 static inline __u32 current_pid(const struct run_state *run)
 {
-	return pid_of(run, (struct task_struct *)bpf_get_current_task());
+	return pid_at_level(run->pid_level, (struct task_struct *)bpf_get_current_task());
 }
 
 static __always_inline void *ring_of(const struct run_state *run)

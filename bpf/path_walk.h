@@ -13,7 +13,7 @@
 struct {
 	MAP(HASH, 16384, struct mark_key, struct mark);
 	__uint(map_flags, BPF_F_NO_PREALLOC);
-} marks SEC(".maps") __weak;
+} marks SEC(".maps");
 
 struct walk {
 	__u64 cgroup;
@@ -28,7 +28,7 @@ static __always_inline void walk_start(struct walk *walk, const struct run_state
 	char *mount = (char *)BPF_CORE_READ(file, f_path.mnt);
 
 	walk->cgroup = run->cgroup;
-	walk->dentry = BPF_CORE_READ(file, f_path.dentry);
+	walk->dentry = READ(file, file, f_path.dentry);
 	walk->mount = (struct mount *)(mount - bpf_core_field_offset(struct mount, mnt));
 	walk->finished = false;
 }
@@ -36,7 +36,7 @@ static __always_inline void walk_start(struct walk *walk, const struct run_state
 static __always_inline const struct mark *walk_mark(const struct walk *walk)
 {
 	struct dentry *dentry = walk->dentry;
-	struct mark_key key = { walk->cgroup, (__u64)BPF_CORE_READ(dentry, d_inode) };
+	struct mark_key key = { walk->cgroup, (__u64)READ(dentry, dentry, d_inode) };
 
 	return bpf_map_lookup_elem(&marks, &key);
 }
@@ -47,42 +47,56 @@ static __always_inline const unsigned char *walk_up(struct walk *walk, __u32 *le
 	struct dentry *dentry = walk->dentry;
 	struct mount *mount = walk->mount;
 
-	walk->dentry = BPF_CORE_READ(dentry, d_parent);
+	walk->dentry = READ(dentry, dentry, d_parent);
 	if (walk->dentry != dentry) {
-		*length = BPF_CORE_READ(dentry, d_name.len) & (NAME_BYTES - 1);
-		return BPF_CORE_READ(dentry, d_name.name);
+		*length = READ(dentry, dentry, d_name.len) & (NAME_BYTES - 1);
+		return READ(dentry, dentry, d_name.name);
 	}
 
-	walk->dentry = BPF_CORE_READ(mount, mnt_mountpoint);
-	walk->mount = BPF_CORE_READ(mount, mnt_parent);
-	walk->finished = walk->mount == mount || BPF_CORE_READ(mount, mnt.mnt_root) != dentry;
+	walk->dentry = READ(mount, mount, mnt_mountpoint);
+	walk->mount = READ(mount, mount, mnt_parent);
+	walk->finished = walk->mount == mount || READ(mount, mount, mnt.mnt_root) != dentry;
 	return NULL;
 }
 
 struct feed {
 	const struct automaton *automaton;
-	const unsigned char *end;
+	const unsigned char *text;
+	__u32 length;
 	__u32 state;
 };
 
-static long feed_byte(__u32 index, struct feed *feed)
+/* Global, so that the verifier checks it once. Takes the first `count` bytes, the last one first.
+ */
+__noinline __u32 feed_word(const struct automaton *automaton, __u32 state, __u64 word, __u32 count)
 {
-	__u8 byte = 0;
+	word = bpf_be64_to_cpu(word) >> (64 - 8 * count & 63);
+	for (__u32 i = 0; automaton && i < count && i < sizeof(word); i++, word >>= 8)
+		state = automaton_step(automaton, state, word);
+	return state;
+}
 
-	bpf_probe_read_kernel(&byte, 1, feed->end - 1 - index);
-	feed->state = automaton_step(feed->automaton, feed->state, byte);
+/* A helper's call costs as much as ten steps, so each fetches a word. */
+static long feed_next(__u32 index, struct feed *feed)
+{
+	__u32 left = feed->length - index * sizeof(__u64);
+	__u64 word = 0, count = (left - 1) % sizeof(word) + 1;
+
+	if (left > sizeof(word))
+		count = sizeof(word);
+	bpf_probe_read_kernel(&word, count, feed->text + left - count);
+	feed->state = feed_word(feed->automaton, feed->state, word, count);
 	return 0;
 }
 
 static __always_inline __u32 feed_backwards(const struct automaton *automaton, __u32 state,
 					    const void *text, __u32 length)
 {
-	struct feed feed = { .automaton = automaton, .state = state };
+	struct feed feed = { .automaton = automaton, .length = length, .state = state };
 
 	/* Copied as bytes, so that the verifier takes a pointer into a map as a plain address. */
-	bpf_probe_read_kernel(&feed.end, sizeof(feed.end), &text);
-	feed.end += length;
-	bpf_loop(length, feed_byte, &feed, 0);
+	bpf_probe_read_kernel(&feed.text, sizeof(feed.text), &text);
+	bpf_loop((length + sizeof(__u64) - 1) / sizeof(__u64), feed_next, &feed, 0);
 	return feed.state;
 }
 

@@ -17,7 +17,7 @@ int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *chil
 	struct run_state *run = child->pid == child->tgid ? run_of_task() : NULL;
 
 	if (run)
-		event_post(run, EVENT_FORK, pid_of(run, child), current_pid(run));
+		event_post(run, EVENT_FORK, pid_at_level(run->pid_level, child), current_pid(run));
 	return 0;
 }
 

@@ -22,6 +22,8 @@ struct run_state {
 	labels_t guarding; /* reading one of these turns the run guarded */
 	__u64 doubts;	   /* each kind is reported once */
 	__u64 lost_events;
+	__u64 attentive; /* the monitor will look at the ring in a moment, so a read need not wake
+			    it */
 
 	/* A send waits until content rules have seen what was read before it. */
 	__u64 scans_asked;
@@ -46,13 +48,30 @@ struct file_identity {
 	__u32 unused;
 };
 
+/* A folder as one mount shows it. Addresses: they mean something only while it is held open. */
+struct place {
+	__u64 mount;
+	__u64 dentry;
+};
+
 /* In and out of the `identify` program. */
 struct identify_request {
 	__u64 fd;
 	__u64 inode;
+	struct place place;
 	struct file_identity identity;
 	__u32 is_root;	 /* of its file system */
 	__u32 pid_level; /* of the caller */
+};
+
+/* In and out of the `describe` program. */
+struct thread_facts {
+	__u32 proc; /* a descriptor of /proc/TID */
+	__u32 pid;  /* of its process; 0 if the thread is dead */
+	__u32 threads;
+	__u32 umask;
+	__u64 own_signals, shared_signals; /* pending, and not blocked */
+	struct place root, cwd;
 };
 
 struct mark_key {

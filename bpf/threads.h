@@ -12,7 +12,7 @@ struct thread {
 
 struct {
 	MAP(HASH, 32768, __u64, struct thread);
-} threads SEC(".maps") __weak;
+} threads SEC(".maps");
 
 static __always_inline struct thread *thread_find(void)
 {

@@ -44,12 +44,17 @@ void ptrace_right_set(bool on)
 		abort();
 }
 
+int process_open(pid_t pid)
+{
+	int process = or_errno(pidfd_open(pid, PIDFD_THREAD));
+
+	return process == -EINVAL ? or_errno(pidfd_open(pid, 0)) : process;
+}
+
 int process_take_fd(pid_t pid, int fd)
 {
-	cleanup_fd int process = or_errno(pidfd_open(pid, PIDFD_THREAD));
+	cleanup_fd int process = process_open(pid);
 
-	if (process == -EINVAL)
-		process = or_errno(pidfd_open(pid, 0));
 	return process < 0 ? process : with_ptrace(pidfd_getfd(process, fd, 0));
 }
 

@@ -27,6 +27,8 @@ void ptrace_right_set(bool on);
 		outcome_;                                        \
 	})
 
+/* A pidfd of the thread, or of the process that it leads. */
+int process_open(pid_t pid);
 /* A duplicate of that process's descriptor. */
 int process_take_fd(pid_t pid, int fd);
 

@@ -4,13 +4,23 @@
 #include <linux/seccomp.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/pidfd.h>
 #include <sys/uio.h>
 
+#include "base/memory.h"
 #include "base/process.h"
 #include "gate/gate.h"
 
 #define PAGE_BYTES 4096
+#define FIRST_READ_BYTES 256
+
+/* The thread whose call this one handled last. These descriptors never come to mean another. */
+static __thread struct {
+	pid_t tid;
+	int proc;
+	int pidfd;
+} met = { 0, -EBADF, -EBADF };
 
 /* A thread's id can pass to another process once it is dead, so look after each use of it. */
 static bool still_waits(const struct call *call)
@@ -27,58 +37,41 @@ static int fd_of_caller(const struct call *call, int fd)
 	return -ESRCH;
 }
 
+static int describe(const struct call *call, struct thread_facts *facts)
+{
+	char path[32];
+
+	if (met.tid == call->tid && !sensor_describe(call->gate->sensor, met.proc, facts))
+		return 0;
+
+	close_fd(&met.proc);
+	close_fd(&met.pidfd);
+	snprintf(path, sizeof(path), "/proc/%d", call->tid);
+	met.proc = fd_of_caller(call, with_ptrace(open(path, O_PATH | O_CLOEXEC)));
+	met.tid = met.proc < 0 ? 0 : call->tid;
+	return met.proc < 0 ? met.proc : sensor_describe(call->gate->sensor, met.proc, facts);
+}
+
+int call_meet(struct call *call)
+{
+	return describe(call, &call->caller);
+}
+
+enum signalled call_signalled(const struct call *call)
+{
+	struct thread_facts now;
+
+	if (describe(call, &now) || !still_waits(call))
+		return SIGNALLED_DEAD;
+	/* The kernel gives a process's signal to its first thread, unless that blocks it. */
+	if (now.own_signals || (now.shared_signals && (pid_t)now.pid == call->tid))
+		return SIGNALLED;
+	return now.shared_signals ? SIGNALLED_PERHAPS : SIGNALLED_NOT;
+}
+
 int call_open_proc(const struct call *call, const char *entry, int flags)
 {
-	char path[PATH_MAX];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", call->tid, entry);
-	return fd_of_caller(call, with_ptrace(open(path, flags | O_CLOEXEC)));
-}
-
-static unsigned long long status_field(const char *status, const char *name, int base)
-{
-	const char *line = strstr(status, name);
-
-	return line ? strtoull(line + strlen(name), NULL, base) : 0;
-}
-
-/* The file stays open for the thread's next call. Once its thread is dead, it cannot be read. */
-static ssize_t read_status(const struct call *call, char *status, size_t capacity)
-{
-	static __thread int file = -EBADF;
-	static __thread pid_t tid;
-
-	ssize_t size = tid == call->tid ? pread(file, status, capacity, 0) : -1;
-	if (size >= 0)
-		return still_waits(call) ? size : -ESRCH;
-
-	close_fd(&file);
-	tid = call->tid;
-	file = call_open_proc(call, "status", O_RDONLY);
-	return file < 0 ? file : or_errno(read(file, status, capacity));
-}
-
-int call_caller(const struct call *call, struct caller *caller)
-{
-	char status[8192];
-
-	ssize_t size = read_status(call, status, sizeof(status) - 1);
-	if (size < 0)
-		return (int)size;
-	status[size] = '\0';
-
-	unsigned long long open_to = ~status_field(status, "\nSigBlk:", 16);
-	*caller = (struct caller){
-		.pid = (pid_t)status_field(status, "\nTgid:", 10),
-		.threads = status_field(status, "\nThreads:", 10),
-		.umask = status_field(status, "\nUmask:", 8),
-	};
-	/* The kernel gives a process's signal to its first thread, unless that blocks it. */
-	if (status_field(status, "\nShdPnd:", 16) & open_to)
-		caller->signalled = caller->pid == call->tid ? SIGNALLED : SIGNALLED_PERHAPS;
-	if (status_field(status, "\nSigPnd:", 16) & open_to)
-		caller->signalled = SIGNALLED;
-	return 0;
+	return with_ptrace(openat(met.proc, entry, flags | O_CLOEXEC));
 }
 
 static int copied(const struct call *call, ssize_t count, size_t size)
@@ -110,8 +103,7 @@ int call_read_string(const struct call *call, __u64 address, char *buffer, size_
 	/* The page after the string's last may not be there. */
 	for (size_t done = 0, part; done < size; done += part) {
 		part = PAGE_BYTES - (address + done) % PAGE_BYTES;
-		if (part > size - done)
-			part = size - done;
+		part = MIN(part, done ? size - done : MIN(size, FIRST_READ_BYTES));
 
 		int error = call_read(call, address + done, buffer + done, part);
 		if (error || memchr(buffer + done, '\0', part))
@@ -120,18 +112,30 @@ int call_read_string(const struct call *call, __u64 address, char *buffer, size_
 	return -ENAMETOOLONG;
 }
 
+static int take_folder(const struct call *call, const struct place *place, const char *entry)
+{
+	array_for_each(known, call->gate->landmarks)
+		if (known->place.dentry && !memcmp(&known->place, place, sizeof(*place)))
+			return or_errno(fcntl(known->fd, F_DUPFD_CLOEXEC, 0));
+	return call_open_proc(call, entry, O_PATH);
+}
+
+int call_take_root(const struct call *call)
+{
+	return take_folder(call, &call->caller.root, "root");
+}
+
 int call_take_fd(const struct call *call, int fd)
 {
 	if (fd == AT_FDCWD)
-		return call_open_proc(call, "cwd", O_PATH);
+		return take_folder(call, &call->caller.cwd, "cwd");
 
-	/* Before Linux 6.9 this fails unless the caller is its process's first thread. */
-	int taken = process_take_fd(call->tid, fd);
-	struct caller caller;
-
-	if (taken < 0 && taken != -EBADF && !call_caller(call, &caller))
-		taken = process_take_fd(caller.pid, fd);
-	return fd_of_caller(call, taken);
+	/* Before Linux 6.9 only a process's first thread has one. */
+	if (met.pidfd < 0)
+		met.pidfd = fd_of_caller(call, process_open(call->tid));
+	if (met.pidfd < 0)
+		met.pidfd = fd_of_caller(call, process_open((pid_t)call->caller.pid));
+	return met.pidfd < 0 ? met.pidfd : with_ptrace(pidfd_getfd(met.pidfd, fd, 0));
 }
 
 static int add_fd(const struct call *call, int fd, bool close_on_exec, __u32 flags)

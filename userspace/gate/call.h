@@ -12,32 +12,34 @@
 #include <stdbool.h>
 #include <sys/types.h>
 
+#include "bpf/run.h"
+
 struct gate;
 
 /* A handler returns the call's result, a negative errno, or one of these. */
 #define CALL_CONTINUE LONG_MIN	     /* the kernel runs it: safe only if no argument matters */
 #define CALL_ANSWERED (LONG_MIN + 1) /* the reply has been sent */
 
-struct caller {
-	pid_t pid; /* of the process, as the host numbers it */
-	unsigned int threads;
-	mode_t umask;
-	enum {
-		SIGNALLED_NOT,
-		SIGNALLED_PERHAPS, /* the process is, and another thread may take it */
-		SIGNALLED,
-	} signalled;
+enum signalled {
+	SIGNALLED_NOT,
+	SIGNALLED_PERHAPS, /* the process is, and another thread may take it */
+	SIGNALLED,
+	SIGNALLED_DEAD,
 };
 
+/* Ids are as the host numbers them. */
 struct call {
 	struct gate *gate;
 	__u64 id;
-	pid_t tid; /* as the host numbers it */
+	pid_t tid;
 	int number;
 	__u64 args[6];
+	struct thread_facts caller; /* when the call was received */
 };
 
-int call_caller(const struct call *call, struct caller *caller);
+/* Fills in `caller`. Each thread that uses a call begins with one of these two. */
+int call_meet(struct call *call);
+enum signalled call_signalled(const struct call *call);
 
 int call_read(const struct call *call, __u64 address, void *buffer, size_t size);
 int call_write(const struct call *call, __u64 address, const void *buffer, size_t size);
@@ -46,7 +48,9 @@ int call_read_string(const struct call *call, __u64 address, char *buffer, size_
 
 /* A duplicate of the caller's descriptor. For AT_FDCWD, its current folder as O_PATH. */
 int call_take_fd(const struct call *call, int fd);
-/* Opens /proc/TID/`entry` of the caller, such as "root". */
+/* Its root folder, as O_PATH. */
+int call_take_root(const struct call *call);
+/* Opens /proc/TID/`entry` of the caller. */
 int call_open_proc(const struct call *call, const char *entry, int flags);
 
 /* Installs `fd` in the caller and returns its number there. */

@@ -18,11 +18,10 @@ int draft_begin(struct edit *edit, const struct target *target, int flags, mode_
 		content < 0 ? content : file_reopen(content, flags & (O_ACCMODE | O_APPEND));
 
 	/* The lock lasts until the last copy of this descriptor is closed. */
-	if (fd < 0 || flock(fd, LOCK_EX) || fchmod(fd, mode & ~umask(0)))
+	if (fd < 0 || flock(fd, LOCK_EX) || fchmod(fd, mode & ~edit->call->caller.umask))
 		return fd < 0 ? fd : -errno;
 
-	*draft = (struct draft){ text_copy(target->path), take_fd(content), edit->pid,
-				 edit->files->drafts };
+	*draft = (struct draft){ text_copy(target->path), take_fd(content), edit->files->drafts };
 	edit->files->drafts = draft;
 	return take_fd(fd);
 }
@@ -71,7 +70,7 @@ static bool await_close(const struct call *call, const struct draft *draft)
 long draft_finish(const struct call *call, struct draft *draft, long result)
 {
 	struct file_gate *files = call->gate->files;
-	struct edit edit = { .call = call, .files = files, .kind = "write", .pid = draft->pid };
+	struct edit edit = { .call = call, .files = files, .kind = "write" };
 	bool written = !call_answer(call, result) && result >= 0 && await_close(call, draft);
 
 	edit_lock(&edit);

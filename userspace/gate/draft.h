@@ -9,7 +9,6 @@
 struct draft {
 	char *path; /* NULL: there is none */
 	int content;
-	pid_t pid;
 	struct draft *next;
 };
 

@@ -36,12 +36,21 @@ bool target_is_mounted_on(const struct target *target)
 	       target->end.status.stx_mnt_id != target->folder.stx_mnt_id;
 }
 
+static void adopt_umask(const struct call *call)
+{
+	static __thread mode_t adopted = (mode_t)-1;
+
+	if (adopted != call->caller.umask)
+		umask(adopted = call->caller.umask);
+}
+
 long edit_run(const struct call *call, const char *kind,
 	      long (*attempt)(struct edit *edit, const void *arguments), const void *arguments)
 {
 	struct edit edit = { .call = call, .files = call->gate->files, .kind = kind };
 	long result;
 
+	adopt_umask(call);
 	drafts_await(edit.files);
 	do {
 		edit.name_changes = edit.files->name_changes;
@@ -61,30 +70,6 @@ void edit_unlock(struct edit *edit)
 {
 	if (take(edit->locked, false))
 		pthread_mutex_unlock(&edit->files->store.lock);
-}
-
-int edit_adopt_umask(struct edit *edit)
-{
-	struct caller caller;
-
-	int error = call_caller(edit->call, &caller);
-	if (error)
-		return error;
-	edit->pid = caller.pid;
-	umask(caller.umask);
-	return 0;
-}
-
-pid_t edit_caller_pid(struct edit *edit)
-{
-	pid_t tid = edit->call->tid;
-	struct caller caller;
-
-	/* Most callers are the first thread of their process, which is cheap to find out. */
-	if (!edit->pid)
-		edit->pid =
-			!tgkill(tid, tid, 0) || call_caller(edit->call, &caller) ? tid : caller.pid;
-	return edit->pid;
 }
 
 void edit_locate_object(struct edit *edit, struct target *target)
@@ -141,7 +126,7 @@ static bool ask(struct edit *edit, struct file_request request)
 {
 	const struct gate *gate = edit->call->gate;
 
-	request.pid = edit_caller_pid(edit);
+	request.pid = (pid_t)edit->call->caller.pid;
 	request.kind = edit->kind;
 	return gate->hooks->permit_file(gate->monitor, &request) || gate->observe;
 }
@@ -209,9 +194,10 @@ int edit_permit(struct edit *edit, const struct target *target, enum action_kind
 static void before_change(const struct edit *edit, const struct target *target)
 {
 	const struct gate *gate = edit->call->gate;
+	struct undo_file file = target_file(target);
 
-	if (S_ISREG(target->end.status.stx_mode))
-		gate->hooks->before_change(gate->monitor, target->end.object);
+	if (S_ISREG(file.status->stx_mode))
+		gate->hooks->before_change(gate->monitor, &file);
 }
 
 int edit_permit_content(struct edit *edit, const struct target *target)

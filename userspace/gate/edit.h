@@ -14,7 +14,6 @@ struct edit {
 	const char *from, *to; /* the same, for a rename */
 	unsigned long name_changes;
 	bool locked;
-	pid_t pid; /* 0 until it is needed */
 };
 
 struct target {
@@ -29,15 +28,12 @@ struct target {
 #define TARGET_NOTHING ((struct target){ .end = RESOLVED_NOTHING })
 void target_close(struct target *target);
 
-/* Runs `attempt` until it returns something other than EDIT_AGAIN. */
+/* With the caller's umask, runs `attempt` until it returns something other than EDIT_AGAIN. */
 long edit_run(const struct call *call, const char *kind,
 	      long (*attempt)(struct edit *edit, const void *arguments), const void *arguments);
 void edit_lock(struct edit *edit);
 /* Before anything that can block. */
 void edit_unlock(struct edit *edit);
-pid_t edit_caller_pid(struct edit *edit);
-/* Takes on the caller's umask. */
-int edit_adopt_umask(struct edit *edit);
 
 /* For a call that acts on the object. */
 void edit_locate_object(struct edit *edit, struct target *target);

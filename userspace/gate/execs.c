@@ -31,10 +31,9 @@ static long handle_execve(const struct call *call)
 {
 	const struct gate *gate = call->gate;
 	cleanup(strings_free) strings_t arguments = { 0 };
-	struct caller caller;
 	char path[PATH_MAX];
 
-	if (call_read_string(call, call->args[0], path, sizeof(path)) || call_caller(call, &caller))
+	if (call_read_string(call, call->args[0], path, sizeof(path)))
 		return CALL_CONTINUE;
 
 	/* Programs are searched for by trying each folder. */
@@ -43,7 +42,8 @@ static long handle_execve(const struct call *call)
 		return CALL_CONTINUE;
 
 	read_arguments(call, call->args[1], &arguments);
-	return gate->hooks->permit_exec(gate->monitor, caller.pid, path, arguments.items)
+	return gate->hooks->permit_exec(gate->monitor, (pid_t)call->caller.pid, path,
+					arguments.items)
 		       ? CALL_CONTINUE
 		       : -EPERM;
 }

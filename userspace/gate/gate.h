@@ -7,6 +7,9 @@
 #include "base/user.h"
 #include "engine/action.h"
 #include "gate/call.h"
+#include "sensor/sensor.h"
+
+struct undo_file;
 
 /*
  * A handler may block: another worker takes over. When the caller is signalled or dies, the
@@ -49,9 +52,9 @@ struct gate_hooks {
 	/* A line for the process, about what is no matter for the judges. */
 	void (*tell)(void *monitor, pid_t pid, const char *message);
 	/* Before a file's content can change or go, so that content rules saw what was read. */
-	void (*before_change)(void *monitor, int file);
+	void (*before_change)(void *monitor, const struct undo_file *file);
 	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */
-	int (*before_naming)(void *monitor, int file, const char *from, const char *to);
+	int (*before_naming)(void *monitor, const struct undo_file *file, const char *to);
 
 	bool (*permit_exec)(void *monitor, pid_t pid, const char *path, char *const arguments[]);
 
@@ -60,10 +63,18 @@ struct gate_hooks {
 	int (*permit_service)(void *monitor, const struct socket_request *request);
 };
 
+/* A folder that stays for the whole run, and that most paths start from. */
+struct landmark {
+	int fd;
+	struct place place;
+};
+
 struct gate {
 	const struct user *user;
 	const struct gate_hooks *hooks;
 	void *monitor;
+	const struct sensor *sensor;
+	struct landmark landmarks[2];
 	bool observe;
 	struct file_gate *files;
 	int cgroup;
@@ -79,6 +90,8 @@ extern const struct held_call exec_calls[];
 int gate_hold_calls(scmp_filter_ctx filter);
 int gate_hold_calls_and_execs(scmp_filter_ctx filter);
 
+/* Saves callers whose root or current folder is one of these a way through /proc. */
+void gate_know_folders(struct gate *gate, int root, const char *workspace);
 /* Starts the workers. They get more as calls block. */
 int gate_start(struct gate *gate);
 /* To be called now and then: frees workers that block for a caller who no longer waits. */

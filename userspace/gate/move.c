@@ -18,9 +18,9 @@ static int before_naming(const struct edit *edit, const struct target *from,
 {
 	const struct gate *gate = edit->call->gate;
 	cleanup_free char *shown = from->path ? NULL : shown_path(from->end.object);
+	struct undo_file file = { from->end.object, &from->end.status, from->path ?: shown ?: "/" };
 
-	return gate->hooks->before_naming(gate->monitor, from->end.object,
-					  from->path ?: shown ?: "/", to->path);
+	return gate->hooks->before_naming(gate->monitor, &file, to->path);
 }
 
 /* The kernel's own objections, as far as they decide whether anything needs keeping. */
@@ -180,7 +180,7 @@ static long handle_link(const struct call *call)
 
 	if (arguments.flags & ~(AT_SYMLINK_FOLLOW | AT_EMPTY_PATH))
 		return -EINVAL;
-	return edit_run(call, "link", link_name, &arguments);
+	return edit_run(call, "write", link_name, &arguments);
 }
 
 const struct held_call move_calls[] = {

@@ -118,8 +118,8 @@ static long make_name(struct edit *edit, const void *data)
 	if (target.end.slash && !S_ISDIR(arguments->mode))
 		return -ENOENT;
 
-	error = edit_adopt_umask(edit) ?: edit_locate_name(edit, &target, false) ?:
-		edit_begin_creation(edit, &target, arguments->mode, &note);
+	error = edit_locate_name(edit, &target, false)
+			?: edit_begin_creation(edit, &target, arguments->mode, &note);
 	return error ?: edit_settle(edit, &note, make(arguments, &target.end, text));
 }
 

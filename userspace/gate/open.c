@@ -90,7 +90,7 @@ static int open_new(struct edit *edit, struct target *target, const struct openi
 	int flags = arguments->flags | O_EXCL | O_CLOEXEC | O_NOCTTY;
 	struct note note;
 
-	int error = edit_adopt_umask(edit) ?: edit_locate_name(edit, target, false);
+	int error = edit_locate_name(edit, target, false);
 	if (error)
 		return error;
 	if (protect_needs_draft(edit, target, arguments->flags & O_EXCL))
@@ -114,9 +114,8 @@ static int open_unnamed(struct edit *edit, struct target *target,
 	edit_unlock(edit);
 	if (target->area == AREA_READ_ONLY)
 		return read_only_refuse(edit, target);
-	return edit_adopt_umask(edit)
-		       ?: or_errno(openat(target->end.object, ".", arguments->flags | O_CLOEXEC,
-					  arguments->mode));
+	return or_errno(
+		openat(target->end.object, ".", arguments->flags | O_CLOEXEC, arguments->mode));
 }
 
 static enum last_link last_link_of(int flags)

@@ -86,9 +86,8 @@ static long open_in_caller(const struct call *call, const struct open_arguments 
 {
 	cleanup_resolved struct resolved end = RESOLVED_NOTHING;
 	struct injection injection;
-	struct caller caller;
 
-	int error = open_resolve(call, arguments, &end) ?: resolved_exists(&end) ?: call_caller(call, &caller);
+	int error = open_resolve(call, arguments, &end) ?: resolved_exists(&end);
 	if (error)
 		return error;
 
@@ -99,7 +98,8 @@ static long open_in_caller(const struct call *call, const struct open_arguments 
 	long fd = inject_call(&injection, SYS_openat, call->args[0],
 			      address_of(&injection, arguments->path, path), arguments->flags);
 	/* The path has changed meanwhile, and may have led out of its bounds. */
-	if (fd >= 0 && arguments->resolve && !is_object(process_take_fd(caller.pid, (int)fd), &end))
+	if (fd >= 0 && arguments->resolve &&
+	    !is_object(process_take_fd(call->caller.pid, (int)fd), &end))
 		fd = inject_call(&injection, SYS_close, fd, 0, 0) == INJECT_AGAIN ? INJECT_AGAIN
 										  : -EAGAIN;
 	inject_end(&injection, fd);

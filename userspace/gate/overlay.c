@@ -95,7 +95,7 @@ static long handle_mount(const struct call *call)
 
 	cleanup(mounting_close) struct mounting mounting = {
 		.namespace = call_open_proc(call, "ns/mnt", O_RDONLY),
-		.root = call_open_proc(call, "root", O_PATH),
+		.root = call_take_root(call),
 		.folder = -EBADF,
 		.flags = flags,
 		.source = "none",

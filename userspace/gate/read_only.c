@@ -63,6 +63,6 @@ int read_only_refuse(struct edit *edit, const struct target *target)
 		"--allow-write %s",
 		edit->kind, path, new_in_home ? "create it yourself, then " : "",
 		new_in_home ? path : place);
-	gate->hooks->tell(gate->monitor, edit_caller_pid(edit), message);
+	gate->hooks->tell(gate->monitor, (pid_t)edit->call->caller.pid, message);
 	return -EROFS;
 }

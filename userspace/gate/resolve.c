@@ -51,7 +51,7 @@ static int open_root(const struct walk *walk)
 {
 	if (walk->bounds & SCOPED)
 		return call_take_fd(walk->call, walk->dirfd);
-	return call_open_proc(walk->call, "root", O_PATH);
+	return call_take_root(walk->call);
 }
 
 static int move_to_root(struct walk *walk)

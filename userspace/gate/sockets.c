@@ -22,7 +22,6 @@ static atomic_bool descriptors_shared;
 
 struct sender {
 	const struct call *call;
-	struct caller caller;
 	int socket;
 	int domain;
 	int type;
@@ -45,7 +44,7 @@ static int sender_open(const struct call *call, struct sender *sender)
 	if (getsockopt(sender->socket, SOL_SOCKET, SO_DOMAIN, &sender->domain, &size) ||
 	    getsockopt(sender->socket, SOL_SOCKET, SO_TYPE, &sender->type, &size))
 		return -errno;
-	return call_caller(call, &sender->caller);
+	return 0;
 }
 
 static bool has_path(const struct recipient *recipient)
@@ -94,7 +93,7 @@ static int admit(const struct sender *sender, struct recipient *recipient, bool 
 	const struct gate *gate = sender->call->gate;
 	sa_family_t family = recipient->address.ss_family;
 	struct socket_request request = {
-		.pid = sender->caller.pid,
+		.pid = (pid_t)sender->call->caller.pid,
 		.number = (int)sender->call->args[0],
 		.socket = sender->socket,
 		.connecting = connecting,
@@ -136,7 +135,7 @@ static long send_message(const struct sender *sender, struct message *message, i
 					 sender->type == SOCK_STREAM, flags);
 
 	if (sent == -EPIPE && sender->type == SOCK_STREAM && !(flags & MSG_NOSIGNAL))
-		tgkill(sender->caller.pid, sender->call->tid, SIGPIPE);
+		tgkill((pid_t)sender->call->caller.pid, sender->call->tid, SIGPIPE);
 	return sent;
 }
 
@@ -166,7 +165,8 @@ static long send_from(const struct sender *sender, __u64 header, int flags)
 /* A connection ignores the message's address, and nobody can swap this socket for another. */
 static bool may_continue(const struct sender *sender)
 {
-	return sender->type != SOCK_DGRAM && sender->caller.threads == 1 && !descriptors_shared;
+	return sender->type != SOCK_DGRAM && sender->call->caller.threads == 1 &&
+	       !descriptors_shared;
 }
 
 static long handle_sendmsg(const struct call *call)

@@ -7,14 +7,18 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <sys/ioctl.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "gate/files.h"
 
 #define WORKERS_MAX 1024
 #define RECEIVERS 2 /* a call wakes every thread that waits for one */
+#define STREAK_LEAST 4
+#define STAND_BY_US 1000
 #define CALL_NUMBERS 1024
 #define STACK_BYTES (1 << 20)
 #define SIGNAL_INTERRUPT SIGRTMIN
@@ -40,10 +44,13 @@ struct worker {
 struct workers {
 	long (*handlers[CALL_NUMBERS])(const struct call *call);
 	sem_t receivers;
+	atomic_int receiving;
 	pthread_mutex_t lock; /* for what follows */
 	struct worker all[WORKERS_MAX];
 	size_t count;
 	size_t busy;
+	const struct worker *latest; /* to receive a call */
+	atomic_ulong streak;	     /* of calls that one thread has made in a row */
 };
 
 static void *work(void *argument);
@@ -103,39 +110,62 @@ static void set_call(struct worker *worker, const struct call *call)
 	worker->busy = call;
 	worker->slow = false;
 	workers->busy += call ? 1 : -1;
-	if (call)
+	if (call) {
+		bool same_thread = workers->latest && workers->latest->call.tid == call->tid;
+
+		workers->streak = same_thread ? workers->streak + 1 : 0;
+		workers->latest = worker;
 		worker->call = *call;
+	}
 	if (workers->busy == workers->count)
 		add_worker(worker->gate);
 	pthread_mutex_unlock(&workers->lock);
 }
 
+/*
+ * Waking a second receiver makes a call half as dear again. So while one thread's calls keep
+ * coming, the second only looks in now and then. Returns once they stop, or another thread's begin.
+ */
+static void stand_by(struct workers *workers)
+{
+	if (!workers->receiving)
+		return;
+	for (unsigned long before = STREAK_LEAST; workers->streak > before; usleep(STAND_BY_US))
+		before = workers->streak;
+}
+
 static int receive(struct gate *gate, struct call *call)
 {
+	struct workers *workers = gate->workers;
 	struct seccomp_notif notice = { 0 };
 
-	if (sem_wait(&gate->workers->receivers))
+	if (sem_wait(&workers->receivers))
 		return -EINTR;
+	stand_by(workers);
+	workers->receiving++;
 	int error = or_errno(ioctl(gate->listener, SECCOMP_IOCTL_NOTIF_RECV, &notice));
-	sem_post(&gate->workers->receivers);
+	workers->receiving--;
+	sem_post(&workers->receivers);
 
-	*call = (struct call){ gate, notice.id, (pid_t)notice.pid, notice.data.nr, { 0 } };
+	*call = (struct call){ gate, notice.id, (pid_t)notice.pid, .number = notice.data.nr };
 	for (size_t i = 0; i < ARRAY_SIZE(call->args); i++)
 		call->args[i] = notice.data.args[i];
 	return error;
 }
 
-static long handle(const struct call *call)
+static long handle(struct call *call)
 {
-	struct caller caller = { .signalled = SIGNALLED_NOT };
-	long result;
+	enum signalled signalled = SIGNALLED_NOT;
+	long result = call_meet(call);
 
+	if (result)
+		return result;
 	/* An interrupt can arrive late, and hit the next call before that has done anything. */
 	do
 		result = call->gate->workers->handlers[call->number % CALL_NUMBERS](call);
-	while (result == -EINTR && !call_caller(call, &caller) && !caller.signalled);
+	while (result == -EINTR && !(signalled = call_signalled(call)));
 
-	return result == -EINTR && caller.signalled == SIGNALLED ? -ERESTARTSYS : result;
+	return result == -EINTR && signalled == SIGNALLED ? -ERESTARTSYS : result;
 }
 
 static bool run_is_over(const struct gate *gate)
@@ -178,6 +208,14 @@ static void do_nothing(int signal)
 {
 }
 
+void gate_know_folders(struct gate *gate, int root, const char *workspace)
+{
+	gate->landmarks[0].fd = file_find_plain(root, "/");
+	gate->landmarks[1].fd = file_find_plain(root, workspace);
+	array_for_each(landmark, gate->landmarks)
+		sensor_place(gate->sensor, landmark->fd, &landmark->place);
+}
+
 int gate_start(struct gate *gate)
 {
 	struct workers *workers = gate->workers = allocate(struct workers);
@@ -203,12 +241,10 @@ int gate_start(struct gate *gate)
 
 static size_t interrupt_the_forsaken(struct workers *workers)
 {
-	struct caller caller;
-
 	pthread_mutex_lock(&workers->lock);
 	for (struct worker *worker = workers->all; worker < workers->all + workers->count;
 	     worker++) {
-		if (worker->slow && (call_caller(&worker->call, &caller) || caller.signalled))
+		if (worker->slow && call_signalled(&worker->call))
 			pthread_kill(worker->thread, SIGNAL_INTERRUPT);
 		worker->slow = worker->busy;
 	}

@@ -6,6 +6,7 @@
 #include "monitor/judge.h"
 #include "monitor/origins.h"
 #include "monitor/scanner.h"
+#include "undo/store.h"
 
 /* One end of a rename is judged. The record needs the other too. */
 static void note_other_end(struct monitor *monitor, const struct file_request *request)
@@ -51,7 +52,7 @@ void files_tell(void *monitor, pid_t pid, const char *message)
 	judge_tell(monitor, pid, message);
 }
 
-void files_before_change(void *context, int file)
+void files_before_change(void *context, const struct undo_file *file)
 {
 	struct monitor *monitor = context;
 	with_monitor(monitor);
@@ -59,12 +60,11 @@ void files_before_change(void *context, int file)
 	scanner_before_change(monitor, file);
 }
 
-int files_before_naming(void *context, int file, const char *from, const char *to)
+int files_before_naming(void *context, const struct undo_file *file, const char *to)
 {
 	struct monitor *monitor = context;
 	with_monitor(monitor);
 
-	scanner_wait(monitor);
-	scanner_before_move(monitor, from, to);
-	return origins_follow(monitor, file, from, to);
+	scanner_before_move(monitor, file, to);
+	return origins_follow(monitor, file->fd, file->path, to);
 }

@@ -83,7 +83,7 @@ static void attend(struct monitor *monitor, bool tick)
 		if (time(NULL) / COUNT_BYTES_SECONDS !=
 		    monitor->bytes_counted / COUNT_BYTES_SECONDS)
 			connections_count_bytes(monitor);
-		record_commit(monitor->record);
+		record_commit_soon(monitor->record);
 	}
 }
 

@@ -96,7 +96,11 @@ static int start_file_gate(struct monitor *monitor)
 		.first_process = monitor->launched.init,
 	};
 
-	return file_gate_start(&config, &monitor->gate.files);
+	int error = file_gate_start(&config, &monitor->gate.files);
+	if (!error)
+		gate_know_folders(&monitor->gate, monitor->gate.files->mounts.root,
+				  config.workspace);
+	return error;
 }
 
 int monitor_start_threads(struct monitor *monitor)
@@ -105,6 +109,7 @@ int monitor_start_threads(struct monitor *monitor)
 		.user = monitor->plan->user,
 		.hooks = &hooks,
 		.monitor = monitor,
+		.sensor = monitor->sensor,
 		.observe = monitor->plan->engine.observe,
 		.cgroup = monitor->cgroup.fd,
 		.listener = monitor->launched.listener,
@@ -127,7 +132,6 @@ int monitor_prepare(struct monitor *monitor, struct run_plan *plan)
 
 	*monitor = (struct monitor){
 		.plan = plan,
-		.started = time(NULL),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.addresses = addresses_new(),
 		.resolver = { .permit = network_permit_lookup,

@@ -6,14 +6,18 @@
 #include "base/deputy.h"
 #include "base/file.h"
 #include "base/process.h"
-#include "base/words.h"
+#include "base/timestamp.h"
 #include "monitor/connections.h"
 #include "monitor/events.h"
 #include "monitor/judge.h"
 #include "monitor/links.h"
 #include "policy/content.h"
+#include "undo/store.h"
 
 #define MOVES_KEPT 64
+#define CHANGES_KEPT 16384
+#define JOBS_SEARCHED 256
+#define ATTENTION_NS 1000000
 
 struct job {
 	STAILQ_ENTRY(job) next;
@@ -30,13 +34,14 @@ struct move {
 
 struct scanner {
 	int root;
-	STAILQ_HEAD(, job) jobs;
+	__u64 started;
+	STAILQ_HEAD(, job) jobs; /* each stays until it is done */
 	__u64 added, done;
 	pthread_cond_t more_added, more_done;
 	struct move moves[MOVES_KEPT];
 	size_t move_count;
-	struct word *changed; /* the identities of the files that the run has lately changed */
-	struct links links;   /* the thread's alone */
+	struct file_identity changed[CHANGES_KEPT]; /* by the run, lately */
+	struct links links;			    /* the thread's alone */
 };
 
 void scanner_add(struct monitor *monitor, const struct read_event *event)
@@ -54,25 +59,63 @@ void scanner_add(struct monitor *monitor, const struct read_event *event)
 	memcpy(job->path, path, size);
 	STAILQ_INSERT_TAIL(&scanner->jobs, job, next);
 	scanner->added++;
-	pthread_cond_signal(&scanner->more_added);
+	if (!monitor->run->attentive)
+		pthread_cond_signal(&scanner->more_added);
 }
 
 void scanner_wait(struct monitor *monitor)
 {
 	struct scanner *scanner = monitor->scanner;
 
-	for (__u64 wanted = scanner->added; scanner->done < wanted;)
+	for (__u64 wanted = scanner->added; scanner->done < wanted;) {
+		pthread_cond_signal(&scanner->more_added);
 		pthread_cond_wait(&scanner->more_done, &monitor->lock);
+	}
 }
 
-void scanner_before_move(struct monitor *monitor, const char *from, const char *to)
+/* `stat` agrees with the probes on a plain disk, but not on overlay or Btrfs. */
+static struct file_identity identity_of(const struct monitor *monitor, int file,
+					const struct statx *status)
+{
+	struct file_identity identity = { .number = status->stx_ino,
+					  .device = status->stx_dev_major << 20 |
+						    status->stx_dev_minor };
+
+	if (!status->stx_dev_major)
+		sensor_identify(monitor->sensor, file, &identity);
+	return identity;
+}
+
+static bool same_identity(const struct file_identity *one, const struct file_identity *other)
+{
+	return one->number == other->number && one->device == other->device;
+}
+
+static void wait_for_file(struct monitor *monitor, const struct file_identity *identity)
+{
+	const struct job *job = STAILQ_FIRST(&monitor->scanner->jobs);
+
+	for (int seen = 0; job && seen < JOBS_SEARCHED && !same_identity(&job->identity, identity);
+	     seen++)
+		job = STAILQ_NEXT(job, next);
+	if (job)
+		scanner_wait(monitor);
+}
+
+void scanner_before_move(struct monitor *monitor, const struct undo_file *file, const char *to)
 {
 	struct scanner *scanner = monitor->scanner;
-	struct move *move = &scanner->moves[scanner->move_count++ % MOVES_KEPT];
+	struct file_identity identity = identity_of(monitor, file->fd, file->status);
 
+	if (S_ISDIR(file->status->stx_mode))
+		scanner_wait(monitor);
+	else
+		wait_for_file(monitor, &identity);
+
+	struct move *move = &scanner->moves[scanner->move_count++ % MOVES_KEPT];
 	free(move->from);
 	free(move->to);
-	*move = (struct move){ text_copy(from), text_copy(to) };
+	*move = (struct move){ text_copy(file->path), text_copy(to) };
 }
 
 static int scan(const struct monitor *monitor, int file, struct content_match *match)
@@ -89,45 +132,43 @@ labels_t scanner_labels_of(const struct monitor *monitor, int file)
 	return scan(monitor, file, &match) ? 0 : match.labels;
 }
 
-static char *identity_text(const struct file_identity *identity)
+static struct file_identity *change_slot(struct scanner *scanner,
+					 const struct file_identity *identity)
 {
-	return text_format("%u %llu", identity->device, identity->number);
+	return &scanner->changed[(identity->number + identity->device) % CHANGES_KEPT];
 }
 
-static void note_change(struct monitor *monitor, int file)
+void scanner_before_change(struct monitor *monitor, const struct undo_file *file)
 {
-	struct file_identity identity = { 0 };
+	const struct statx *status = file->status;
+	struct scanner *scanner = monitor->scanner;
+	struct file_identity identity = identity_of(monitor, file->fd, status);
+	struct file_identity *slot = change_slot(scanner, &identity);
+	__u64 born = status->stx_btime.tv_sec * NANOSECONDS + status->stx_btime.tv_nsec;
 
-	sensor_identify(monitor->sensor, file, &identity);
-	cleanup_free char *text = identity_text(&identity);
-	words_add(&monitor->scanner->changed, text);
-}
-
-void scanner_before_change(struct monitor *monitor, int file)
-{
-	struct statx status;
-	char path[PATH_MAX] = "";
-
-	scanner_wait(monitor);
-	note_change(monitor, file);
-	if (file_status(file, "", &status) || !S_ISREG(status.stx_mode) || !status.stx_size ||
-	    (status.stx_mask & STATX_BTIME && status.stx_btime.tv_sec > monitor->started))
+	wait_for_file(monitor, &identity);
+	if (same_identity(slot, &identity) ||
+	    (file->path && !path_rules_classify(monitor->paths, file->path)->scan))
 		return;
-	if (readlink(fd_link(file), path, sizeof(path) - 1) > 0 &&
-	    !path_rules_classify(monitor->paths, path)->scan)
+	*slot = identity;
+	if (!status->stx_size || (status->stx_mask & STATX_BTIME && born > scanner->started))
 		return;
 
-	labels_t labels = scanner_labels_of(monitor, file);
-	if (labels && sensor_mark(monitor->sensor, file, "", labels, false))
-		events_assume_the_worst(monitor, 0, path, "too many secret files to follow");
+	labels_t labels = scanner_labels_of(monitor, file->fd);
+	if (labels && sensor_mark(monitor->sensor, file->fd, "", labels, false))
+		events_assume_the_worst(monitor, 0, file->path ?: "",
+					"too many secret files to follow");
 }
 
 static bool is_the_file(const struct monitor *monitor, int file, const struct job *job)
 {
-	struct file_identity identity;
+	struct statx status;
 
-	return file >= 0 && !sensor_identify(monitor->sensor, file, &identity) &&
-	       !memcmp(&identity, &job->identity, sizeof(identity));
+	if (file < 0 || file_status(file, "", &status))
+		return false;
+
+	struct file_identity identity = identity_of(monitor, file, &status);
+	return same_identity(&identity, &job->identity);
 }
 
 static char *after_moves(struct monitor *monitor, const char *path)
@@ -172,7 +213,6 @@ static int find(struct monitor *monitor, const struct job *job)
  */
 static bool vanished_unscanned(struct monitor *monitor, const struct job *job)
 {
-	cleanup_free char *text = identity_text(&job->identity);
 	cleanup_free char *path = path_join(job->path, "..");
 	cleanup_fd int folder = file_find_plain(monitor->scanner->root, path);
 	struct file_identity around;
@@ -185,7 +225,7 @@ static bool vanished_unscanned(struct monitor *monitor, const struct job *job)
 		return false;
 
 	with_monitor(monitor);
-	return !words_have(monitor->scanner->changed, text);
+	return !same_identity(change_slot(monitor->scanner, &job->identity), &job->identity);
 }
 
 static int examine(struct monitor *monitor, const struct job *job, struct content_match *match,
@@ -234,6 +274,7 @@ static void do_job(struct monitor *monitor, const struct job *job)
 				      .action = { .kind = ACTION_READ, .labels = match.labels } });
 	}
 
+	STAILQ_REMOVE_HEAD(&monitor->scanner->jobs, next);
 	monitor->scanner->done++;
 	__atomic_fetch_add(&monitor->run->scans_done, 1, __ATOMIC_SEQ_CST);
 	pthread_cond_broadcast(&monitor->scanner->more_done);
@@ -241,16 +282,34 @@ static void do_job(struct monitor *monitor, const struct job *job)
 	pthread_mutex_unlock(&monitor->lock);
 }
 
-static struct job *next_job(struct monitor *monitor)
+/* Reads come in bursts, and to be woken for each would cost the reader more than the read. */
+static void await_jobs(struct monitor *monitor)
 {
 	struct scanner *scanner = monitor->scanner;
+	__u64 end = clock_now(CLOCK_MONOTONIC) + ATTENTION_NS;
 
-	pthread_mutex_lock(&monitor->lock);
+	if (monitor->run->attentive)
+		pthread_cond_clockwait(&scanner->more_added, &monitor->lock, CLOCK_MONOTONIC,
+				       &(struct timespec){ (time_t)(end / NANOSECONDS),
+							   (long)(end % NANOSECONDS) });
+	sensor_drain(monitor->sensor);
+	if (!STAILQ_EMPTY(&scanner->jobs))
+		return;
+
+	__atomic_store_n(&monitor->run->attentive, false, __ATOMIC_SEQ_CST);
+	sensor_drain(monitor->sensor);
 	while (STAILQ_EMPTY(&scanner->jobs))
 		pthread_cond_wait(&scanner->more_added, &monitor->lock);
+	monitor->run->attentive = true;
+}
 
-	struct job *job = STAILQ_FIRST(&scanner->jobs);
-	STAILQ_REMOVE_HEAD(&scanner->jobs, next);
+static struct job *next_job(struct monitor *monitor)
+{
+	pthread_mutex_lock(&monitor->lock);
+	if (STAILQ_EMPTY(&monitor->scanner->jobs))
+		await_jobs(monitor);
+
+	struct job *job = STAILQ_FIRST(&monitor->scanner->jobs);
 	pthread_mutex_unlock(&monitor->lock);
 	return job;
 }
@@ -272,6 +331,7 @@ int scanner_start(struct monitor *monitor)
 {
 	struct scanner *scanner = monitor->scanner = allocate(struct scanner);
 
+	scanner->started = timestamp_now();
 	STAILQ_INIT(&scanner->jobs);
 	pthread_cond_init(&scanner->more_added, NULL);
 	pthread_cond_init(&scanner->more_done, NULL);

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/timestamp.h"
+#include "record/backlog.h"
 #include "record/format.h"
 #include "record/ledger.h"
 #include "record/names.h"
@@ -32,6 +33,7 @@ struct record {
 	__u64 lost;	      /* entries that no committed gap tells of */
 	struct engine engine; /* after the latest entry */
 	unsigned int baseline_version;
+	struct backlog backlog;
 };
 
 /* Only root can take a write lock here, and the kernel drops it however the monitor ends. */
@@ -56,6 +58,9 @@ static int make_users_file(struct record *record, const char *name, uid_t owner)
 		return log_errno(-errno, "cannot make %s", path);
 	return 0;
 }
+
+static void store_late(void *record, struct stored_entry *row);
+static void commit_late(void *record);
 
 static int set_up(struct record *record, const char *state_dir, const struct run_facts *facts)
 {
@@ -89,6 +94,7 @@ int record_create(const char *state_dir, const struct run_facts *facts, struct r
 
 	struct record *made = allocate(struct record);
 
+	backlog_init(&made->backlog, store_late, commit_late, made);
 	made->live = -EBADF;
 	made->limit = facts->limit ?: RECORD_LIMIT_DEFAULT;
 	engine_start(&made->engine, facts->config);
@@ -125,8 +131,10 @@ const char *record_run_dir(const struct record *record)
 	return record->folders.run;
 }
 
-__u64 record_position(const struct record *record)
+__u64 record_position(struct record *record)
 {
+	with_backlog_stored(&record->backlog);
+
 	return record->ledger.count;
 }
 
@@ -175,7 +183,7 @@ static unsigned int marks_of(const struct stored_entry *row)
 
 static struct stored_entry row_of(const struct record *record, const struct entry *entry)
 {
-	const struct engine *engine = &record->engine;
+	const struct engine *engine = entry->engine ?: &record->engine;
 	struct stored_entry row = {
 		.time = entry->time ?: timestamp_now(),
 		.kind = entry->kind,
@@ -281,18 +289,32 @@ static int admit(struct record *record, struct stored_entry *row)
 	return tell_of_losses(record) ?: store(record, row);
 }
 
+static void store_late(void *record, struct stored_entry *row)
+{
+	admit(record, row);
+}
+
+static void commit_late(void *record)
+{
+	commit(record, 0, 0);
+}
+
 int record_add(struct record *record, const struct entry *entry)
 {
 	bool moved = entry->engine && engine_differs(entry->engine, &record->engine);
 	cleanup(strings_free) strings_t copies = { 0 };
+	struct stored_entry row = row_of(record, entry);
 
+	redact_row(&row, &copies);
+	row.marks |= moved ? MARK_STATE : 0;
+	if (!row.marks && entry->standing.baseline_version == record->baseline_version &&
+	    backlog_add(&record->backlog, &row))
+		return 0;
+
+	with_backlog_stored(&record->backlog);
 	if (entry->engine)
 		record->engine = *entry->engine;
 	record->baseline_version = entry->standing.baseline_version;
-
-	struct stored_entry row = row_of(record, entry);
-	redact_row(&row, &copies);
-	row.marks |= moved ? MARK_STATE : 0;
 
 	int error = admit(record, &row);
 	/* An alert goes out even if it cannot be stored. It then has no number. */
@@ -303,7 +325,15 @@ int record_add(struct record *record, const struct entry *entry)
 
 int record_commit(struct record *record)
 {
+	with_backlog_stored(&record->backlog);
+
 	return commit(record, 0, 0);
+}
+
+void record_commit_soon(struct record *record)
+{
+	if (backlog_commit_soon(&record->backlog))
+		record_commit(record);
 }
 
 static void release(struct record *record)
@@ -326,6 +356,8 @@ int record_finish(struct record *record, int wait_status)
 {
 	cleanup_free char *live = text_format("%s/" LIVE_FILE, record->folders.run);
 
+	backlog_stop(&record->backlog);
+
 	int error = tell_of_limit(record) ?: commit(record, timestamp_now(), wait_status);
 	if (error)
 		log_cause(error, "the record of %s lacks its end and %llu entries",
@@ -339,6 +371,7 @@ int record_finish(struct record *record, int wait_status)
 
 void record_discard(struct record *record)
 {
+	backlog_stop(&record->backlog);
 	ledger_close(&record->ledger);
 	folders_remove(&record->folders);
 	release(record);

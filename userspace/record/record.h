@@ -79,8 +79,10 @@ const char *record_run_dir(const struct record *record);
  */
 int record_add(struct record *record, const struct entry *entry);
 int record_commit(struct record *record);
+/* Leaves that to a thread, which from then on also stores the entries that do not stand out. */
+void record_commit_soon(struct record *record);
 /* The number of the entry that was added last. */
-__u64 record_position(const struct record *record);
+__u64 record_position(struct record *record);
 
 /* Stores the command's wait status, closes the file and frees the record. */
 int record_finish(struct record *record, int wait_status);

@@ -26,6 +26,7 @@ enum use {
 	USE_LSM_READS,
 	USE_GATE,
 	USE_IDENTIFY,
+	USE_DESCRIBE,
 };
 
 static const struct program {
@@ -42,6 +43,7 @@ static const struct program {
 	{ .name = "lsm_read", .use = USE_LSM_READS },
 	{ .name = "lsm_map", .use = USE_LSM_READS },
 	{ .name = "identify", .use = USE_IDENTIFY },
+	{ .name = "describe", .use = USE_DESCRIBE },
 	{ "packet_gate", USE_GATE, BPF_CGROUP_INET_EGRESS },
 	{ "dns_connect4", USE_GATE, BPF_CGROUP_INET4_CONNECT },
 	{ "dns_connect6", USE_GATE, BPF_CGROUP_INET6_CONNECT },
@@ -238,6 +240,8 @@ static int open_pinned(struct programs *programs, const char *folder)
 					 program->name);
 		if (program->use == USE_IDENTIFY)
 			programs->identify = programs->programs[i];
+		if (program->use == USE_DESCRIBE)
+			programs->describe = programs->programs[i];
 		if (program->use >= USE_GATE)
 			continue;
 

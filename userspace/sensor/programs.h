@@ -20,13 +20,13 @@ enum map {
 	MAP_COUNT,
 };
 
-#define PROGRAMS_MAX 16
+#define PROGRAMS_MAX 20
 
 struct programs {
 	int maps[MAP_COUNT];
 	int programs[PROGRAMS_MAX];
 	int links[PROGRAMS_MAX];
-	int identify;
+	int identify, describe;
 	bool lsm; /* reads are seen through BPF-LSM, not the system call tracepoints */
 };
 

@@ -119,11 +119,16 @@ static int open_ring(struct sensor *sensor)
 	return sensor->ring && sensor->consumed && sensor->produced ? 0 : -errno;
 }
 
+static int ask(int program, void *question, __u32 size)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = question, .ctx_size_in = size);
+
+	return bpf_prog_test_run_opts(program, &run);
+}
+
 static int identify(const struct sensor *sensor, struct identify_request *request)
 {
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = request, .ctx_size_in = sizeof(*request));
-
-	return bpf_prog_test_run_opts(sensor->programs.identify, &run);
+	return ask(sensor->programs.identify, request, sizeof(*request));
 }
 
 static int take_slot(struct sensor *sensor)
@@ -250,6 +255,22 @@ int sensor_identify(const struct sensor *sensor, int file, struct file_identity 
 	if (!error)
 		*identity = request.identity;
 	return error;
+}
+
+int sensor_place(const struct sensor *sensor, int folder, struct place *place)
+{
+	struct identify_request request = { .fd = folder };
+	int error = identify(sensor, &request);
+
+	if (!error)
+		*place = request.place;
+	return error;
+}
+
+int sensor_describe(const struct sensor *sensor, int proc, struct thread_facts *facts)
+{
+	*facts = (struct thread_facts){ .proc = proc };
+	return ask(sensor->programs.describe, facts, sizeof(*facts)) ?: facts->pid ? 0 : -ESRCH;
 }
 
 bool sensor_is_root(const struct sensor *sensor, int file)

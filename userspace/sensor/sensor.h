@@ -39,6 +39,9 @@ void sensor_drain(struct sensor *sensor);
 unsigned long sensor_misses(struct sensor *sensor);
 
 int sensor_identify(const struct sensor *sensor, int file, struct file_identity *identity);
+int sensor_place(const struct sensor *sensor, int folder, struct place *place);
+/* `proc` is the thread's folder in /proc. Fails with -ESRCH once the thread is dead. */
+int sensor_describe(const struct sensor *sensor, int proc, struct thread_facts *facts);
 /* Whether it is the root of its file system, and not only of a mount. */
 bool sensor_is_root(const struct sensor *sensor, int file);
 /* See `struct mark`. A file keeps its first mark. The sensor holds the file open from then on. */
