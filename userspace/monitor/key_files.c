@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/timestamp.h"
 #include "policy/content.h"
 
 #define NOTES_BYTES_MAX (64 << 20)
@@ -163,7 +164,7 @@ static void review(struct monitor *monitor, const char *path)
 	int error = 0;
 
 	/* File times come from a clock that lags a little. */
-	if (fstat(file, &status) || status.st_ctime + 1 < monitor->started)
+	if (fstat(file, &status) || status.st_ctime + 1 < (time_t)(monitor->started / NANOSECONDS))
 		return;
 	find_secrets(monitor, file, &secrets);
 	list_for_each(secret, &secrets)

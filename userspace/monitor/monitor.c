@@ -2,6 +2,7 @@
 #include <sys/eventfd.h>
 
 #include "base/log.h"
+#include "base/timestamp.h"
 #include "gate/files.h"
 #include "monitor/addresses.h"
 #include "monitor/approvals.h"
@@ -132,6 +133,7 @@ int monitor_prepare(struct monitor *monitor, struct run_plan *plan)
 
 	*monitor = (struct monitor){
 		.plan = plan,
+		.started = timestamp_now(),
 		.lock = PTHREAD_MUTEX_INITIALIZER,
 		.addresses = addresses_new(),
 		.resolver = { .permit = network_permit_lookup,

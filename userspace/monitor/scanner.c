@@ -34,7 +34,6 @@ struct move {
 
 struct scanner {
 	int root;
-	__u64 started;
 	STAILQ_HEAD(, job) jobs; /* each stays until it is done */
 	__u64 added, done;
 	pthread_cond_t more_added, more_done;
@@ -151,7 +150,7 @@ void scanner_before_change(struct monitor *monitor, const struct undo_file *file
 	    (file->path && !path_rules_classify(monitor->paths, file->path)->scan))
 		return;
 	*slot = identity;
-	if (!status->stx_size || (status->stx_mask & STATX_BTIME && born > scanner->started))
+	if (!status->stx_size || (status->stx_mask & STATX_BTIME && born > monitor->started))
 		return;
 
 	labels_t labels = scanner_labels_of(monitor, file->fd);
@@ -331,7 +330,6 @@ int scanner_start(struct monitor *monitor)
 {
 	struct scanner *scanner = monitor->scanner = allocate(struct scanner);
 
-	scanner->started = timestamp_now();
 	STAILQ_INIT(&scanner->jobs);
 	pthread_cond_init(&scanner->more_added, NULL);
 	pthread_cond_init(&scanner->more_done, NULL);

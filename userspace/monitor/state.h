@@ -32,6 +32,7 @@ struct monitor {
 	struct control *control;
 	int wake; /* an eventfd, for work that only the main thread has the rights for */
 	__u64 network_cookie; /* of the monitor's network namespace */
+	__u64 started;
 
 	pthread_mutex_t lock; /* for all that follows, and for the sensor's ring and marks */
 	struct engine engine;
