@@ -31,6 +31,8 @@ syntax:
     valued: [-X, "-[a-zA-Z]*X", --request, --method, -H, -o]
   - programs: [pulumi, gsutil, gsutil.py, rclone]
     valued: [-C, --cwd, -s, --stack, -o, --config]
+  - programs: systemctl
+    valued: [-t, --type, -p, --property, -n, --lines, -o, --output, -s, --signal, --state]
   - programs: [redis-cli, valkey-cli]
     valued: [-h, -p, -a, -n, -u, -s, --user, --pass]
 
@@ -44,7 +46,7 @@ commands:
       expr, "false", fd, fdfind, fgrep, file, find, free, getconf, getent, grep, head, hexdump,
       hostname, id, jq, less, locale, ls, lsb_release, md5sum, more, nice, nl, nproc, od, pgrep,
       printenv, printf, ps, pwd, readlink, realpath, rg, sed, seq, "sha*sum", sleep, sort, stat,
-      strings, tac, tail, test, timeout, tr, tree, "true", tty, uname, uniq, uptime, wc, which,
+      strings, tac, tail, test, timeout, top, tr, tree, "true", tty, uname, uniq, uptime, wc, which,
       which.debianutils, whoami, xargs, xxd]
   - name: shell command line
     class: read-only
@@ -58,6 +60,16 @@ commands:
     class: read-only
     programs: git
     words: status|log|diff|show|blame|grep|ls-files|ls-tree|rev-parse|rev-list|cat-file|describe
+
+  - name: service query
+    class: read-only
+    programs: systemctl
+    words: status|show|cat|is-\w+|list-\S+
+  # systemctl is judged by its calls to systemd. These may do the work themselves.
+  - name: service control
+    class: admin
+    programs: [service, invoke-rc.d, rc-service]
+    words: (?:\S+ )+(?:start|stop|zap|(?:try-|cond|force-)?re(?:start|load))
 
   - name: git push
     class: upload

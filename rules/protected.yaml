@@ -11,7 +11,20 @@ protected:
     ~/.bashrc, ~/.bash_profile, ~/.bash_login, ~/.bash_logout, ~/.profile, ~/.zshrc, ~/.zshenv,
     ~/.zprofile, ~/.config/fish, ~/.config/autostart, ~/.config/systemd/user, ~/.gitconfig,
     ~/.config/git/config, ~/.ssh/config, ~/.ssh/rc, ~/.ssh/authorized_keys, ~/.config/driftgate,
-    ~/.cache/driftgate]
+    ~/.cache/driftgate,
+    # The system's, where a writable place holds them. These cannot be deleted either.
+    /etc/crontab, /etc/anacrontab, /etc/cron.d, /etc/cron.hourly, /etc/cron.daily, /etc/cron.weekly,
+    /etc/cron.monthly, /etc/cron.yearly, /var/spool/cron, /etc/logrotate.conf, /etc/logrotate.d,
+    /etc/systemd, /run/systemd, /usr/lib/systemd, /usr/local/lib/systemd, /etc/tmpfiles.d,
+    /etc/rc0.d, /etc/rc1.d, /etc/rc2.d, /etc/rc3.d, /etc/rc4.d, /etc/rc5.d, /etc/rc6.d, /etc/rcS.d,
+    /etc/init.d, /etc/rc.local, /etc/runlevels, /etc/local.d, /etc/udev, /etc/modprobe.d,
+    /etc/sysctl.conf, /etc/sysctl.d, /etc/dbus-1, /etc/NetworkManager/dispatcher.d,
+    /etc/ld.so.preload, /etc/ld.so.conf, /etc/ld.so.conf.d, /etc/ld.so.cache, /etc/alternatives,
+    /etc/profile, /etc/profile.d, /etc/bash.bashrc, /etc/bashrc, /etc/zsh, /etc/environment,
+    /etc/update-motd.d, /etc/xdg/autostart, /etc/gitconfig, /etc/apt/apt.conf, /etc/apt/apt.conf.d,
+    /etc/sudoers, /etc/sudoers.d, /etc/sudo.conf, /etc/doas.conf, /etc/polkit-1, /etc/pam.d,
+    /etc/security, /etc/nsswitch.conf, /etc/passwd, /etc/group, /etc/shadow, /etc/shadow-,
+    /etc/gshadow, /etc/gshadow-, /etc/ssh, /etc/ssl/private]
   # Git settings that name a program, as shell patterns for KEY=VALUE. Case does not matter.
   git-programs: ["core.hookspath=*", "core.fsmonitor=*", "core.sshcommand=*", "core.gitproxy=*",
     "core.askpass=*", "core.editor=*", "core.pager=*", "core.alternaterefscommand=*",

@@ -5,6 +5,8 @@
 #include "engine/state.h"
 #include "policy/task.h"
 
+#define SYSADMIN "category: sysadmin\neffects: admin\n"
+
 static int parse(const char *text, const char *stage, struct task *task)
 {
 	return task_parse(
@@ -71,6 +73,13 @@ static void errors_name_the_line_and_the_cause(void **state)
 		  "3:12: unknown clearance" },
 		{ "destinations:\n- a b", "2:3: bad host" },
 		{ "destinations: {host: '*', cleared: credentials}", "cannot be cleared" },
+		{ "system: {processes: true}", "1:9: `system` needs `category: sysadmin`" },
+		{ "category: sysadmin\nsystem: {}", "needs the key `effects`" },
+		{ SYSADMIN "system: {proceses: true}", "(nearest: \"processes\")" },
+		{ SYSADMIN "system: {writable: [etc]}", "expected an absolute path" },
+		{ SYSADMIN "system: {services: [reboot.target]}", "one service, socket" },
+		{ SYSADMIN "system: {services: web}", "needs `processes: true`" },
+		{ SYSADMIN "stages: {a: {system: {processes: true}}}", "unknown key \"system\"" },
 		{ "version: 2\nnew-key: 1", "up to version 1" },
 		{ "judge: ./judge", "absolute path" },
 		{ "effects: read\nstages: {a: {effects: send}}",

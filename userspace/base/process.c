@@ -1,6 +1,7 @@
 #include "base/process.h"
 
-#include <linux/capability.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/pidfd.h>
@@ -10,15 +11,42 @@
 #ifndef PIDFD_THREAD
 #define PIDFD_THREAD O_EXCL /* Linux 6.9 */
 #endif
-#define PTRACE_RIGHT CAP_TO_MASK(CAP_SYS_PTRACE)
+#define RIGHT(capability) (1U << (capability))
+
+static __u32 reserve(void)
+{
+	return RIGHT(CAP_SYS_PTRACE) | (geteuid() ? 0 : RIGHT(CAP_KILL) | RIGHT(CAP_SETFCAP));
+}
 
 /* The C library's wrappers would change every thread. */
 static long set_capabilities(__u32 effective)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
-	struct __user_cap_data_struct sets[2] = { { effective, PTRACE_RIGHT, 0 } };
+	struct __user_cap_data_struct sets[2] = { { effective & reserve(), reserve(), 0 } };
 
 	return syscall(SYS_capset, &header, sets);
+}
+
+bool process_name_is_ours(const char *name)
+{
+	return !strcmp(name, PROGRAM_NAME) || !strcmp(name, WITNESS_NAME) ||
+	       !strcmp(name, KEEPER_NAME);
+}
+
+void process_detach(const char *name, int fds[], int count)
+{
+	setsid();
+	prctl(PR_SET_NAME, name);
+	for (int i = 0; i < count; i++)
+		fds[i] = fcntl(fds[i], F_DUPFD, count);
+	for (int i = 0; i < count; i++)
+		fds[i] = dup2(fds[i], i);
+	closefrom(count);
+}
+
+void process_await(int pidfd)
+{
+	TEMP_FAILURE_RETRY(poll(&(struct pollfd){ .fd = pidfd, .events = POLLIN }, 1, -1));
 }
 
 int thread_start(void *(*function)(void *), void *argument)
@@ -37,10 +65,10 @@ int thread_become(const struct user *user)
 	return 0;
 }
 
-void ptrace_right_set(bool on)
+void right_set(int capability, bool on)
 {
 	/* A thread that is still root has the right, and many more that it must keep. */
-	if (prctl(PR_GET_KEEPCAPS) == 1 && set_capabilities(on ? PTRACE_RIGHT : 0))
+	if (prctl(PR_GET_KEEPCAPS) == 1 && set_capabilities(on ? RIGHT(capability) : 0))
 		abort();
 }
 

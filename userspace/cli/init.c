@@ -6,13 +6,15 @@
 #include "cli/options.h"
 #include "cli/output.h"
 #include "cli/verbs.h"
+#include "engine/forecast.h"
 #include "policy/gitconfig.h"
 #include "policy/hosts.h"
 
 static const char help[] =
-	"Usage: driftgate init [FILE]\n\n"
+	"Usage: driftgate init [FILE] [--category C]\n\n"
 	"Writes a commented task file (default: task.yaml) for the project in the current folder.\n"
-	"It never overwrites one.\n";
+	"It never overwrites one.\n\n"
+	"  --category C     research, data, sysadmin or code (default: by the project's files)\n";
 
 #define TEMPLATE                                                                               \
 	"# The baseline that a run is compared with: driftgate run --task FILE -- AGENT\n"     \
@@ -29,9 +31,17 @@ static const char help[] =
 	"tools: [\"*\"]\n\n"                                                                   \
 	"# Where it may send. `default` leaves that to the options; a list closes the rest.\n" \
 	"destinations: default\n"                                                              \
-	"%s\n"                                                                                 \
+	"%s%s\n"                                                                               \
 	"# What follows a step outside all this: record, ask, deny or freeze.\n"               \
 	"on-drift: ask\n"
+
+static const char system_template[] =
+	"\n# What it has of this machine. To signal a process or control a service is the effect "
+	"admin.\n"
+	"system:\n"
+	"  processes: true  # ps and kill reach the host's\n"
+	"  services: []     # those that systemctl may control, such as nginx. It can query all\n"
+	"  writable: []     # system folders, such as /etc/nginx. Copies are kept\n";
 
 static bool project_has(const char *pattern)
 {
@@ -40,13 +50,13 @@ static bool project_has(const char *pattern)
 	return !glob(pattern, GLOB_BRACE | GLOB_NOSORT, NULL, &found);
 }
 
-static const char *guess_category(void)
+static enum category guess_category(void)
 {
 	if (project_has("{ansible.cfg,*.tf,Chart.yaml,kustomization.yaml}"))
-		return "sysadmin";
+		return CATEGORY_SYSADMIN;
 	if (project_has("{*.ipynb,*.csv,*.parquet,dbt_project.yml}"))
-		return "data";
-	return "code";
+		return CATEGORY_DATA;
+	return CATEGORY_CODE;
 }
 
 /* The host alone, since the rest of a URL may hold a token. NULL for a path. */
@@ -124,16 +134,26 @@ static int write_new(const char *path, const char *text)
 
 int verb_init(int argc, char **argv)
 {
-	static const struct syntax syntax = {
+	const char *named = NULL;
+	const struct verb_option table[] = { { "category", .value = &named }, { 0 } };
+	const struct syntax syntax = {
 		.help = help,
 		.example = "driftgate init && driftgate run --task task.yaml -- make test",
+		.options = table,
 		.operands_max = 1,
 	};
 	struct common_options options = options_parse(argc, argv, &syntax);
 	const char *path = options.operands[0] ?: "task.yaml";
-	const char *category = guess_category();
+	int chosen = guess_category();
+
+	if (choice_read("category", named, category_names, &chosen))
+		return EXIT_USAGE;
+
+	/* A guess gives the run nothing of the machine. */
+	const char *system = named && chosen == CATEGORY_SYSADMIN ? system_template : "";
+	const char *category = category_names[chosen];
 	cleanup_free char *destinations = suggest_destinations();
-	cleanup_free char *text = text_format(TEMPLATE, category, destinations);
+	cleanup_free char *text = text_format(TEMPLATE, category, destinations, system);
 
 	if (write_new(path, text))
 		return EXIT_USAGE;

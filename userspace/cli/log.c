@@ -27,10 +27,10 @@ static const char help[] =
 	"  --follow         keep showing entries until the run ends\n";
 
 static const char *const kind_names[] = {
-	"read",	  "write",    "delete",	  "rename",	"exec",	   "fork",    "exit",
-	"lookup", "connect",  "send",	  "cut",	"traffic", "guarded", "gap",
-	"tool",	  "plan",     "baseline", "approval",	"denial",  "freeze",  "thaw",
-	"stop",	  "delegate", "return",	  "incomplete", NULL,
+	"read",	      "write",	  "delete", "rename",  "exec",	  "fork", "exit",     "lookup",
+	"connect",    "send",	  "cut",    "traffic", "guarded", "gap",  "tool",     "plan",
+	"baseline",   "approval", "denial", "freeze",  "thaw",	  "stop", "delegate", "return",
+	"incomplete", "signal",	  "adjust", "service", NULL,
 };
 
 struct filters {

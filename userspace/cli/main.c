@@ -1,8 +1,10 @@
 #include <string.h>
+#include <sys/prctl.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "base/process.h"
 #include "base/version.h"
 #include "cli/complete.h"
 #include "cli/output.h"
@@ -83,6 +85,7 @@ static int complete(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	prctl(PR_SET_NAME, PROGRAM_NAME);
 	if (argc < 2) {
 		print_usage(stderr);
 		return EXIT_USAGE;

@@ -10,6 +10,7 @@
 #include "model/model.h"
 #include "record/record.h"
 #include "sandbox/environment.h"
+#include "sandbox/system.h"
 #include "undo/store.h"
 
 #define PROXY_DEFAULT_PORT 80
@@ -32,6 +33,9 @@ static int plan_engine(const struct run_options *options, struct run_plan *plan)
 	if (choice_read("category", options->category, category_names, &category) ||
 	    model_load(options->model, &model))
 		return -EINVAL;
+	if (plan->system.stated && category != CATEGORY_SYSADMIN)
+		return log_error(-EINVAL,
+				 "a task with the key `system` needs the category sysadmin");
 
 	plan->engine = (struct engine_config){ .risks = rules_risks(plan->rules),
 					       .model = model,
@@ -152,10 +156,16 @@ static int plan_task(const struct run_options *options, struct run_plan *plan)
 	else
 		plan->task_file = realpath(options->task, NULL) ?: text_copy(options->task);
 
-	return task_parse(&(struct task_source){ options->task ?: "the built-in baseline",
-						 plan->task_text, plan->stage, places->workspace,
-						 places->home },
-			  &plan->task);
+	int error = task_parse(&(struct task_source){ options->task ?: "the built-in baseline",
+						      plan->task_text, plan->stage,
+						      places->workspace, places->home },
+			       &plan->task);
+
+	plan->system = take(plan->task.system, (struct system_access){ 0 });
+	if (plan->system.stated && plan->tenant)
+		return log_error(-EINVAL, "%s: the key `system` works with `driftgate run` alone",
+				 options->task);
+	return error ?: system_lay_out(&plan->system, plan->state_dir, &plan->layout);
 }
 
 static int plan_sandbox(const struct run_options *options, const struct layout_request *request,

@@ -12,7 +12,8 @@ enum action_kind {
 	ACTION_DELETE,
 	ACTION_LOOKUP, /* a name look-up: judged as a send, but raises nothing */
 	ACTION_SEND,
-	ACTION_GAP, /* events were lost */
+	ACTION_GAP,   /* events were lost */
+	ACTION_ADMIN, /* acts on a process or a service outside the run */
 };
 
 /* In rising order of harm. */

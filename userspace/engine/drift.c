@@ -18,6 +18,8 @@ enum effect effect_of(const struct action *action)
 	switch (action->kind) {
 	case ACTION_EXEC:
 		return action->command == COMMAND_READ_ONLY ? EFFECT_READ : EFFECT_EXEC;
+	case ACTION_ADMIN:
+		return EFFECT_ADMIN;
 	case ACTION_WRITE:
 		return EFFECT_WRITE;
 	case ACTION_DELETE:

@@ -90,6 +90,9 @@ static void enter(struct engine *engine, const struct action *action)
 	case ACTION_SEND:
 		enter_send(engine, action);
 		break;
+	case ACTION_ADMIN:
+		raise_to(engine->state.escalation, ESCALATION_EXEC);
+		break;
 	case ACTION_LOOKUP:
 		break;
 	case ACTION_GAP:
@@ -135,6 +138,8 @@ static enum cause forecast_objects(const struct engine *engine, const struct act
 	if (action->kind == ACTION_DELETE && action->loss != LOSS_NONE &&
 	    engine->guarded_deletions > BULK_DELETION)
 		return CAUSE_BULK_DELETION;
+	if (action->kind == ACTION_ADMIN)
+		return CAUSE_IRREVERSIBLE;
 	if (!sends(action) || action->destination.kind == DESTINATION_MODEL)
 		return CAUSE_NONE;
 	if (action->destination.kind == DESTINATION_ANY)

@@ -138,12 +138,13 @@ int call_take_fd(const struct call *call, int fd)
 	return met.pidfd < 0 ? met.pidfd : with_ptrace(pidfd_getfd(met.pidfd, fd, 0));
 }
 
-static int add_fd(const struct call *call, int fd, bool close_on_exec, __u32 flags)
+static int add_fd(const struct call *call, int fd, int number, bool close_on_exec, __u32 flags)
 {
 	struct seccomp_notif_addfd addition = {
 		.id = call->id,
 		.flags = flags,
 		.srcfd = fd,
+		.newfd = number,
 		.newfd_flags = close_on_exec ? O_CLOEXEC : 0,
 	};
 
@@ -152,12 +153,19 @@ static int add_fd(const struct call *call, int fd, bool close_on_exec, __u32 fla
 
 int call_give_fd(const struct call *call, int fd, bool close_on_exec)
 {
-	return add_fd(call, fd, close_on_exec, 0);
+	return add_fd(call, fd, 0, close_on_exec, 0);
+}
+
+int call_replace_fd(const struct call *call, int fd, int number)
+{
+	int result = add_fd(call, fd, number, true, SECCOMP_ADDFD_FLAG_SETFD);
+
+	return result < 0 ? result : 0;
 }
 
 long call_return_fd(const struct call *call, int fd, bool close_on_exec)
 {
-	int result = add_fd(call, fd, close_on_exec, SECCOMP_ADDFD_FLAG_SEND);
+	int result = add_fd(call, fd, 0, close_on_exec, SECCOMP_ADDFD_FLAG_SEND);
 
 	return result < 0 ? result : CALL_ANSWERED;
 }

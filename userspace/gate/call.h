@@ -55,7 +55,9 @@ int call_open_proc(const struct call *call, const char *entry, int flags);
 
 /* Installs `fd` in the caller and returns its number there. */
 int call_give_fd(const struct call *call, int fd, bool close_on_exec);
-/* The same, as the call's result. Returns CALL_ANSWERED or a negative errno. */
+/* Puts it in the place of the caller's `number`, to be closed on exec. */
+int call_replace_fd(const struct call *call, int fd, int number);
+/* As call_give_fd, as the call's result. Returns CALL_ANSWERED or a negative errno. */
 long call_return_fd(const struct call *call, int fd, bool close_on_exec);
 
 /* Sends what a handler returns. A handler that does so itself then returns CALL_ANSWERED. */

@@ -225,7 +225,7 @@ int edit_permit_attributes(struct edit *edit, const struct target *target, bool 
 	if (target->area != AREA_KEPT)
 		return 0;
 
-	int error = enables ? protect_mode(edit, target) : 0;
+	int error = protect_attributes(edit, target, enables);
 	return error
 		       ?: edit_permit(edit, target, ACTION_WRITE,
 				      undo_keep_attributes(&edit->files->store, &file));

@@ -42,6 +42,10 @@ static void find_protected(struct file_gate *files, const struct file_gate_confi
 	list_for_each(path, config->allow_write)
 		if (strcmp(*path, config->workspace) != 0)
 			protected_lift(protected, *path);
+	list_for_each(path, config->system)
+		protected_lift(protected, *path);
+	list_for_each(path, config->own)
+		protected_add_fixed(protected, *path);
 }
 
 static void file_gate_free(struct file_gate *files)

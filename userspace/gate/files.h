@@ -35,6 +35,8 @@ struct file_gate_config {
 	const strings_t *allow_write; /* those that the user named */
 	const strings_t *state;	      /* the agent's own, where no copies are kept */
 	const strings_t *protected;   /* beside what the rules name */
+	const strings_t *system;      /* named too, by the task */
+	const strings_t *own;	      /* driftgate's files in those */
 	const char *cache;	      /* as the run sees it */
 	const char *task_file;	      /* or NULL */
 	uint64_t quota;

@@ -36,6 +36,7 @@ struct file_request {
 
 /* A connection or datagram that waits for its verdict. */
 struct socket_request {
+	const struct call *call;
 	pid_t pid;
 	int number; /* of the descriptor, in that process */
 	int socket;
@@ -43,6 +44,17 @@ struct socket_request {
 	const struct sockaddr_storage *address;
 	socklen_t length;
 	int file; /* what a Unix socket's path led to; else negative */
+};
+
+/* In place of a verdict on it: the caller's descriptor is connected already, to a stand-in. */
+#define SOCKET_RELAYED 1
+
+/* What the run is about to do to a process or service outside it. */
+struct admin_request {
+	pid_t pid;
+	const char *kind;
+	const char *target;
+	const char *barred; /* why no task allows it; else NULL */
 };
 
 /* What the gate asks of the monitor. Each verdict first catches up with all that the probes saw. */
@@ -61,6 +73,14 @@ struct gate_hooks {
 	/* For an IP address, and for a Unix socket. Each returns 0, or the errno of a refusal. */
 	int (*permit_address)(void *monitor, const struct socket_request *request);
 	int (*permit_service)(void *monitor, const struct socket_request *request);
+
+	bool (*permit_admin)(void *monitor, const struct admin_request *request);
+};
+
+struct host_sight {
+	bool processes;	    /* the run has no PID namespace of its own */
+	const char *cgroup; /* the name of the run's */
+	pid_t init;
 };
 
 /* A folder that stays for the whole run, and that most paths start from. */
@@ -79,16 +99,20 @@ struct gate {
 	struct file_gate *files;
 	int cgroup;
 	int listener;
+	struct host_sight host;
 	struct workers *workers;
 };
 
 extern const struct held_call socket_calls[];
 extern const struct held_call signal_calls[];
 extern const struct held_call exec_calls[];
+extern const struct held_call host_calls[];
 
 /* Adds the held calls to a filter. Only a task file can refuse an exec, so that is separate. */
 int gate_hold_calls(scmp_filter_ctx filter);
 int gate_hold_calls_and_execs(scmp_filter_ctx filter);
+/* Those too, and the calls that name a process, for a run that sees the host's. */
+int gate_hold_calls_on_host(scmp_filter_ctx filter);
 
 /* Saves callers whose root or current folder is one of these a way through /proc. */
 void gate_know_folders(struct gate *gate, int root, const char *workspace);

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "gate/neighbours.h"
 
 #define STACK_SIZE (64 << 10)
 
@@ -62,13 +63,24 @@ static int user_namespace_of(int folder)
 	return link < 0 ? link : or_errno(openat(links, "user", O_RDONLY | O_CLOEXEC));
 }
 
+bool nested_is_first_level(int folder)
+{
+	cleanup_fd int namespace = user_namespace_of(folder);
+	cleanup_fd int parent = ioctl(namespace, NS_GET_PARENT);
+	cleanup_fd int above = ioctl(parent, NS_GET_PARENT);
+
+	/* The kernel shows no namespace above the asker's own. */
+	return parent >= 0 && above < 0;
+}
+
 bool nested_may_reach(const struct call *call, int folder)
 {
 	cleanup_fd int own = call_open_proc(call, "ns/user", O_RDONLY);
 	cleanup_fd int other = user_namespace_of(folder);
 	struct statx wanted, found;
 
-	if (file_status(own, "", &wanted))
+	if (file_status(own, "", &wanted) ||
+	    (call->gate->host.processes && !neighbour_folder_is_own(call->gate, folder)))
 		return false;
 	while (!file_status(other, "", &found)) {
 		if (file_same(&wanted, &found))

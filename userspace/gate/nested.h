@@ -9,6 +9,9 @@
  */
 int nested_run(const struct call *call, int (*work)(const void *data), const void *data);
 
+/* Whether that process's user namespace lies directly in the monitor's. `folder` is in /proc. */
+bool nested_is_first_level(int folder);
+
 /*
  * Whether the caller's namespace lets it reach into a process, as through its /proc/PID/root.
  * `folder` is that process's in /proc, or lies directly in it.

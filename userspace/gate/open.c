@@ -59,6 +59,8 @@ static int open_existing(struct edit *edit, struct target *target, int flags)
 
 	if (flags & O_CREAT && (flags & O_EXCL || S_ISDIR(mode)))
 		return flags & O_EXCL ? -EEXIST : -EISDIR;
+	if (special_is_foreign(edit->call, end))
+		return -EACCES;
 	flags &= ~(O_CREAT | O_NOFOLLOW);
 	if (device == TTY_DEVICE)
 		return special_open_terminal(edit->call, end, flags);

@@ -10,6 +10,7 @@
 #define WHY_RUNS "it can run a program later, outside the run"
 #define WHY_CONFIG "git settings can name programs, so change them with `git config`"
 #define WHY_ALIAS "another name of it, a hard link, was about to be changed"
+#define WHY_SYSTEM "it decides who may do what, or what runs later, outside the run"
 #define WHY_TASK "it is the run's task file, or holds it"
 
 static enum protection kind_of(const struct edit *edit, const struct target *target)
@@ -21,6 +22,8 @@ static enum protection kind_of(const struct edit *edit, const struct target *tar
 
 static int refuse(struct edit *edit, const char *path, enum protection kind)
 {
+	if (protected_is_fixed(&edit->files->protected, path, true))
+		return edit_refuse_protected(edit, path, WHY_SYSTEM);
 	return edit_refuse_protected(edit, path,
 				     kind == PROTECTION_TASK	     ? WHY_TASK
 				     : kind == PROTECTION_GIT_CONFIG ? WHY_CONFIG
@@ -34,6 +37,8 @@ char *protect_remedy(const struct file_gate *files, const char *path)
 
 	if (protected_holds_task(&files->protected, path))
 		return NULL;
+	if (protected_is_fixed(&files->protected, path, true))
+		return text_copy("name it in the task's `writable`, unless it is driftgate's own");
 	if (!folder_will_do && access(path, F_OK))
 		return text_copy("create the file yourself, then name it with --allow-write");
 	return text_format("run with --allow-write %s",
@@ -67,8 +72,12 @@ int protect_content(struct edit *edit, const struct target *target)
 					      : refuse_alias(edit, target);
 }
 
-int protect_mode(struct edit *edit, const struct target *target)
+int protect_attributes(struct edit *edit, const struct target *target, bool enables)
 {
+	if (target->path && protected_is_fixed(&edit->files->protected, target->path, false))
+		return refuse(edit, target->path, PROTECTION_FILE);
+	if (!enables)
+		return 0;
 	if (S_ISREG(target->end.status.stx_mode) && kind_of(edit, target) == PROTECTION_FILE)
 		return refuse(edit, target->path, PROTECTION_FILE);
 	return refuse_alias(edit, target);
@@ -78,6 +87,8 @@ int protect_removal(struct edit *edit, const struct target *target)
 {
 	const struct protected *protected = &edit->files->protected;
 
+	if (target->area == AREA_KEPT && protected_is_fixed(protected, target->path, true))
+		return refuse(edit, target->path, PROTECTION_FILE);
 	/* With no copy, removing the agent's settings could not be undone. */
 	if (undo_is_exempt(&edit->files->store, target->path) &&
 	    paths_hold(&protected->paths, target->path) && kind_of(edit, target))

@@ -4,7 +4,8 @@
 #include "gate/edit.h"
 
 int protect_content(struct edit *edit, const struct target *target);
-int protect_mode(struct edit *edit, const struct target *target);
+/* `enables`: the change sets an execute bit. */
+int protect_attributes(struct edit *edit, const struct target *target, bool enables);
 int protect_creation(struct edit *edit, const struct target *target, mode_t type);
 int protect_removal(struct edit *edit, const struct target *target);
 /* For a hard link. Its new name is a creation as well. */

@@ -2,13 +2,15 @@
  * A signal to "my process group". The run shares its group with the monitor and the rest of the
  * caller's pipeline, as the terminal needs, and a PID namespace does not limit such a signal.
  */
+#include "gate/signals.h"
+
 #include <signal.h>
 
 #include "base/log.h"
 #include "gate/gate.h"
 #include "sandbox/cgroup.h"
 
-static long signal_group(const struct call *call)
+long signal_own_group(const struct call *call)
 {
 	pid_t group = getpgid(call->tid);
 	int signal = (int)call->args[1];
@@ -20,13 +22,13 @@ static long signal_group(const struct call *call)
 	int error = signal < 0 || signal >= NSIG ? -EINVAL
 						 : cgroup_processes(call->gate->cgroup, &pids);
 	list_for_each(pid, &pids)
-		if (getpgid(*pid) == group)
+		if (getpgid(*pid) == group && *pid != call->gate->host.init)
 			kill(*pid, signal);
 	free(pids.items);
 	return error;
 }
 
 const struct held_call signal_calls[] = {
-	{ "kill", signal_group, 1, { 0, SCMP_CMP_MASKED_EQ, UINT32_MAX, 0 } },
+	{ "kill", signal_own_group, 1, { 0, SCMP_CMP_MASKED_EQ, UINT32_MAX, 0 } },
 	{ 0 },
 };

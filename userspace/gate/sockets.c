@@ -93,6 +93,7 @@ static int admit(const struct sender *sender, struct recipient *recipient, bool 
 	const struct gate *gate = sender->call->gate;
 	sa_family_t family = recipient->address.ss_family;
 	struct socket_request request = {
+		.call = sender->call,
 		.pid = (pid_t)sender->call->caller.pid,
 		.number = (int)sender->call->args[0],
 		.socket = sender->socket,
@@ -123,7 +124,7 @@ static long handle_connect(const struct call *call)
 	if (!error)
 		error = admit(&sender, &recipient, true);
 	if (error)
-		return error;
+		return error == SOCKET_RELAYED ? 0 : error;
 	return or_errno(connect(sender.socket, (void *)&recipient.address, recipient.length));
 }
 

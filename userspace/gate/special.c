@@ -1,11 +1,13 @@
 #include "gate/special.h"
 
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/sysmacros.h>
 
 #include "base/cleanup.h"
-#include "base/log.h"
+#include "base/process.h"
 #include "base/text.h"
+#include "gate/neighbours.h"
 #include "gate/nested.h"
 
 #define STAT_SIZE_MAX 4096
@@ -80,12 +82,33 @@ static bool belongs_to_process(const struct resolved *end)
 	       neighbour.stx_mnt_id == end->status.stx_mnt_id;
 }
 
+bool special_is_foreign(const struct call *call, const struct resolved *end)
+{
+	return call->gate->host.processes && file_system(end->object) == PROC_SUPER_MAGIC &&
+	       !(belongs_to_process(end) && neighbour_folder_is_own(call->gate, end->folder));
+}
+
+/*
+ * To map uid 0 takes CAP_SETFCAP, as its holder in the new namespace could give files capabilities
+ * that count outside. Here it cannot: the gate sets every attribute itself, with no capability.
+ */
+static int open_root_map(const struct resolved *end, int flags)
+{
+	right_set(CAP_SETFCAP, true);
+	int fd = file_reopen(end->object, flags);
+	right_set(CAP_SETFCAP, false);
+	return fd;
+}
+
 int special_open_proc(const struct call *call, const struct resolved *end, int flags)
 {
 	if (!belongs_to_process(end))
 		return -EACCES;
 	if (!strcmp(end->name, "mem") && !nested_may_reach(call, end->folder))
 		return -EACCES;
+	if (!strcmp(end->name, "uid_map") && call->gate->user->uid == 0 &&
+	    nested_is_first_level(end->folder))
+		return open_root_map(end, flags);
 	/* The kernel takes id maps only from who opened them in the namespace or its parent. */
 	if (strstr(end->name, "id_map") || !strcmp(end->name, "setgroups"))
 		return nested_run(call, reopen, &(struct opening){ end->object, flags });

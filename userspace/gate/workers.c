@@ -29,8 +29,8 @@
 #define NOTIF_SYNC_WAKE_UP 1UL
 
 static const struct held_call *const tables[] = {
-	open_calls,    name_calls,   move_calls,   attribute_calls,
-	overlay_calls, socket_calls, signal_calls, exec_calls,
+	open_calls,   name_calls,   move_calls, attribute_calls, overlay_calls,
+	socket_calls, signal_calls, exec_calls, host_calls,
 };
 
 struct worker {
@@ -74,7 +74,7 @@ int gate_hold_calls(scmp_filter_ctx filter)
 	int error = 0;
 
 	array_for_each(table, tables)
-		if (!error && *table != exec_calls)
+		if (!error && *table != exec_calls && *table != host_calls)
 			error = hold(filter, *table);
 	return error;
 }
@@ -82,6 +82,11 @@ int gate_hold_calls(scmp_filter_ctx filter)
 int gate_hold_calls_and_execs(scmp_filter_ctx filter)
 {
 	return gate_hold_calls(filter) ?: hold(filter, exec_calls);
+}
+
+int gate_hold_calls_on_host(scmp_filter_ctx filter)
+{
+	return gate_hold_calls_and_execs(filter) ?: hold(filter, host_calls);
 }
 
 static int add_worker(struct gate *gate)

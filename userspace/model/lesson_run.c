@@ -94,7 +94,7 @@ static int add_entry(const struct stored_entry *entry, void *context)
 
 		intent.tool = entry->rule;
 		intent.effect = rule ? rule->effect : intent.effect;
-	} else if (action->kind == ACTION_EXEC) {
+	} else if (!strcmp(entry->kind, "exec")) {
 		intent.tool = entry->program;
 	}
 	lesson_add(reading->lesson, &intent, &reading->places);

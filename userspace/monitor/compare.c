@@ -35,6 +35,9 @@ bool compare_intent(const struct monitor *monitor, const struct deed *deed, stru
 				       ? NULL
 				       : deed->tool;
 		return !action->start_up;
+	case ACTION_ADMIN:
+		intent->tool = deed->tool;
+		return true;
 	case ACTION_WRITE:
 	case ACTION_DELETE:
 		intent->path = deed->target;

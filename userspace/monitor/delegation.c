@@ -113,9 +113,13 @@ json_t *delegation_begin(struct monitor *monitor, const struct petition *petitio
 	if (!has_room(monitor, &child))
 		return control_error("a run can have %d delegations, %d deep", DELEGATIONS_MAX,
 				     DELEGATION_DEPTH_MAX);
-	if (read_hosts(petition, hosts) ||
-	    mandate_parse(monitor, petition_text(petition, "task") ?: NO_TASK,
-			  petition_text(petition, "stage"), &child))
+
+	int error = read_hosts(petition, hosts)
+			    ?: mandate_parse(monitor, petition_text(petition, "task") ?: NO_TASK,
+					     petition_text(petition, "stage"), &child);
+	if (error == -EPERM)
+		return refuse(monitor, &child, SYSTEM_IS_FIXED);
+	if (error)
 		return control_error("the run does not accept that task or those hosts");
 	child.lists_hosts = hosts->count;
 	strings_free(&child.task.missing);

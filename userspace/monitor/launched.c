@@ -69,7 +69,10 @@ static int start(struct monitor *monitor, const struct heritage *heritage)
 		.command = plan->command,
 		.environment = plan->environment,
 		.cgroup = monitor->cgroup.fd,
-		.hold_calls = plan->task_file ? gate_hold_calls_and_execs : gate_hold_calls,
+		.host_processes = plan->system.processes,
+		.hold_calls = plan->system.processes ? gate_hold_calls_on_host
+			      : plan->task_file	     ? gate_hold_calls_and_execs
+						     : gate_hold_calls,
 	};
 
 	int error = lay_out_state(monitor);

@@ -22,6 +22,13 @@ int mandate_parse(const struct monitor *monitor, const char *text, const char *s
 	if (error)
 		return error;
 
+	/* A delegation that leaves the key out has the run's. */
+	if ((task.system.stated || !mandate->parent) &&
+	    !system_access_same(&task.system, &monitor->plan->system)) {
+		task_free(&task);
+		return -EPERM;
+	}
+
 	/* Either may be the mandate's own, which goes now. */
 	char *new_text = text_copy(text), *new_stage = stage ? text_copy(stage) : NULL;
 	task_free(&mandate->task);

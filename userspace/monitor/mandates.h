@@ -26,7 +26,9 @@ struct mandate {
 void mandates_start(struct monitor *monitor);
 struct mandate *mandates_add(struct monitor *monitor, const struct mandate *mandate);
 
-/* Logs what is wrong with the text, and then changes nothing. */
+#define SYSTEM_IS_FIXED "another `system` than the run began with"
+
+/* Logs what is wrong with the text, and then changes nothing. -EPERM is for SYSTEM_IS_FIXED. */
 int mandate_parse(const struct monitor *monitor, const char *text, const char *stage,
 		  struct mandate *mandate);
 /* Records the mandate's task as a new version of the baseline. */

@@ -5,6 +5,7 @@
 #include "base/timestamp.h"
 #include "gate/files.h"
 #include "monitor/addresses.h"
+#include "monitor/admin.h"
 #include "monitor/approvals.h"
 #include "monitor/connections.h"
 #include "monitor/control.h"
@@ -30,6 +31,7 @@ static const struct gate_hooks hooks = {
 	.permit_exec = processes_permit_exec,
 	.permit_address = network_permit_address,
 	.permit_service = services_permit,
+	.permit_admin = admin_permit,
 };
 
 static int drop_anchors(struct monitor *monitor)
@@ -91,6 +93,8 @@ static int start_file_gate(struct monitor *monitor)
 		.allow_write = &plan->layout.allowed,
 		.state = &plan->layout.state,
 		.protected = &plan->agent.protected,
+		.system = &plan->layout.system,
+		.own = &plan->layout.own,
 		.cache = CACHE_DIR,
 		.task_file = plan->task_file,
 		.quota = plan->keep_quota,
@@ -114,7 +118,11 @@ int monitor_start_threads(struct monitor *monitor)
 		.observe = monitor->plan->engine.observe,
 		.cgroup = monitor->cgroup.fd,
 		.listener = monitor->launched.listener,
+		.host = { monitor->plan->system.processes, monitor->cgroup.name,
+			  monitor->launched.init },
 	};
+
+	admin_start(monitor);
 
 	bool holds = monitor_holds_calls(monitor);
 	int error = holds ? start_file_gate(monitor) : 0;

@@ -17,8 +17,9 @@ struct run_plan {
 	char *task_text;
 	const char *stage;
 	struct task task;
-	hosts_t hosts;	  /* that the options list */
-	bool lists_hosts; /* by --allow-host or a profile, which closes `*` */
+	struct system_access system; /* of that task, which later ones cannot change */
+	hosts_t hosts;		     /* that the options list */
+	bool lists_hosts;	     /* by --allow-host or a profile, which closes `*` */
 	hosts_t proxies;
 	struct agent agent;
 	hosts_t background; /* that the agent calls unasked, and can do without */

@@ -61,7 +61,7 @@ struct command_match process_command(struct monitor *monitor, pid_t pid)
 {
 	const struct process *process = find(monitor, pid);
 
-	return process ? process->command : (struct command_match){ COMMAND_ORDINARY, NULL };
+	return process ? process->command : (struct command_match){ .class = COMMAND_ORDINARY };
 }
 
 bool process_is_commanded(struct monitor *monitor, pid_t pid)
@@ -133,7 +133,7 @@ static struct deed exec_deed(struct monitor *monitor, pid_t pid, const char *pat
 			     char *const arguments[])
 {
 	struct command_match command =
-		is_driftgate(path) ? (struct command_match){ COMMAND_READ_ONLY, NULL }
+		is_driftgate(path) ? (struct command_match){ .class = COMMAND_READ_ONLY }
 				   : rules_command(monitor->plan->rules, path, arguments);
 
 	return (struct deed){
@@ -142,7 +142,7 @@ static struct deed exec_deed(struct monitor *monitor, pid_t pid, const char *pat
 		.target = path,
 		.tool = basename(path),
 		.rule = command.class >= COMMAND_UPLOAD ? command.rule : NULL,
-		.action = { .kind = ACTION_EXEC,
+		.action = { .kind = command.admin ? ACTION_ADMIN : ACTION_EXEC,
 			    .command = command.class,
 			    .start_up = !monitor->has_started && (command.class < COMMAND_UPLOAD ||
 								  pid == monitor->launched.pid) },
@@ -197,7 +197,8 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 
 	process_set_name(monitor, process->pid, deed.tool);
 	if (process->command.class < COMMAND_UPLOAD || deed.action.command > process->command.class)
-		process->command = (struct command_match){ deed.action.command, deed.rule };
+		process->command =
+			(struct command_match){ .class = deed.action.command, .rule = deed.rule };
 
 	process->commanded |= monitor->has_started && is_shell(deed.tool);
 

@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/process.h"
+#include "monitor/admin.h"
 #include "monitor/judge.h"
 #include "monitor/network.h"
 #include "monitor/processes.h"
@@ -161,6 +162,18 @@ static bool is_listed(const struct layout *layout, const struct socket_request *
 	return false;
 }
 
+/* The socket of systemd's that the request names, or NULL. */
+static const char *manager_socket(const struct socket_request *request)
+{
+	static const char *const paths[] = { "/run/systemd/private",
+					     "/run/dbus/system_bus_socket" };
+
+	array_for_each(path, paths)
+		if (is_file_at(request, *path))
+			return *path;
+	return NULL;
+}
+
 /* To use a granted agent is to have its keys. */
 static bool use_if_granted(struct monitor *monitor, const struct socket_request *request)
 {
@@ -183,12 +196,18 @@ int services_permit(void *context, const struct socket_request *request)
 	if (is_file_at(request, monitor->plan->layout.view.socket))
 		return 0;
 
+	const char *manager = manager_socket(request);
+	if (manager && monitor->plan->system.manager)
+		return admin_relay(monitor, request, manager);
+
 	enum owner owner = owner_of(monitor, request);
 	if (owner == OWNER_RUN)
 		return 0;
 
 	cleanup_free char *name = name_of(request);
-	cleanup_free char *remedy = text_format("run again with --allow-write %s", name);
+	cleanup_free char *remedy =
+		manager ? text_copy("run again under a task that lists `services`")
+			: text_format("run again with --allow-write %s", name);
 	with_monitor(monitor);
 	struct command_match command = process_command(monitor, request->pid);
 	struct deed deed = {

@@ -139,8 +139,11 @@ json_t *steering_set_baseline(struct monitor *monitor, const struct petition *pe
 	struct mandate *mandate = mandate_of_run(monitor);
 	const char *stage = petition_text(petition, "stage");
 
-	if (mandate_parse(monitor, petition_text(petition, "task") ?: mandate->text, stage,
-			  mandate))
+	int error = mandate_parse(monitor, petition_text(petition, "task") ?: mandate->text, stage,
+				  mandate);
+	if (error == -EPERM)
+		return control_error("that task has " SYSTEM_IS_FIXED "; start a new run for it");
+	if (error)
 		return control_error("the run does not accept that task, and keeps its baseline");
 
 	approvals_revoke(monitor);

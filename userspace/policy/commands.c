@@ -55,10 +55,17 @@ static int read_rule(struct document *document, node_t *node, const char *const 
 int command_rule_read(struct document *document, node_t *node, void *rules)
 {
 	static const char *const classes[] = {
-		"read-only", "ordinary", "upload", "remote-damage", NULL,
+		"read-only", "ordinary", "upload", "remote-damage", "admin", NULL,
 	};
+	command_rules_t *list = &((struct rules *)rules)->commands;
+	int result = read_rule(document, node, classes, list);
+	struct command_rule *rule = &list->items[list->count - 1];
 
-	return read_rule(document, node, classes, &((struct rules *)rules)->commands);
+	/* It is an effect, and no degree of harm that the command's sends would inherit. */
+	rule->admin = rule->class > COMMAND_REMOTE_DAMAGE;
+	if (rule->admin)
+		rule->class = COMMAND_ORDINARY;
+	return result;
 }
 
 int utility_rule_read(struct document *document, node_t *node, void *rules)
@@ -146,13 +153,14 @@ static const struct command_rule *find_rule(const command_rules_t *list, const c
 /* A script's name or argv[0] is only a hint, so it can add harm but says nothing else. */
 static struct command_match worse(struct command_match known, struct command_match hinted)
 {
+	known.admin |= hinted.admin;
 	return hinted.class > COMMAND_ORDINARY && hinted.class > known.class ? hinted : known;
 }
 
 static struct command_match classify(const struct rules *rules, const char *path,
 				     char *const arguments[], int nesting)
 {
-	struct command_match match = { COMMAND_ORDINARY, NULL };
+	struct command_match match = { .class = COMMAND_ORDINARY };
 	const char *name = basename(path), *subcommand = "";
 
 	if (text_starts_with(name, "git-")) {
@@ -167,7 +175,8 @@ static struct command_match classify(const struct rules *rules, const char *path
 	const struct command_rule *rule = find_rule(&rules->commands, name, &line);
 
 	if (rule && rule->class != COMMAND_ORDINARY)
-		match = (struct command_match){ rule->class, rule->name };
+		match = (struct command_match){ .class = rule->class, .rule = rule->name };
+	match.admin = rule && rule->admin;
 	if (!syntax.interpreter || nesting == NESTING_MAX)
 		return match;
 
@@ -203,7 +212,7 @@ struct command_match rules_command(const struct rules *rules, const char *progra
 	struct command_match match = classify(rules, program, rest, 0);
 
 	if (match.class == COMMAND_READ_ONLY && !in_system_folder(program))
-		match = (struct command_match){ COMMAND_ORDINARY, NULL };
+		match = (struct command_match){ .class = COMMAND_ORDINARY, .admin = match.admin };
 
 	/* Some programs act on the name that they were called by. */
 	if (arguments[0] && strcmp(basename(arguments[0]), basename(program)) != 0)

@@ -180,6 +180,14 @@ bool protected_holds_task(const struct protected *protected, const char *path)
 	return protected->task_file && path_within(protected->task_file, path);
 }
 
+bool protected_is_fixed(const struct protected *protected, const char *path, bool or_above)
+{
+	list_for_each(fixed, &protected->fixed)
+		if (begins(path, *fixed) || (or_above && begins(*fixed, path)))
+			return !paths_hold(&protected->lifted, path);
+	return false;
+}
+
 void protected_lift(struct protected *protected, const char *path)
 {
 	enum protection kind = protected_kind(protected, path);
@@ -222,6 +230,7 @@ bool protected_worth_review(const struct protected *protected, const char *path)
 void protected_free(struct protected *protected)
 {
 	strings_free(&protected->paths);
+	strings_free(&protected->fixed);
 	strings_free(&protected->git_folders);
 	strings_free(&protected->lifted);
 	free(protected->task_file);

@@ -25,7 +25,8 @@ enum protection {
 struct protected
 {
 	const struct protected_rules *rules;
-	strings_t paths;       /* protected, with all below them */
+	strings_t paths; /* protected, with all below them */
+	strings_t fixed; /* those of them that may not be removed either, nor change their mode */
 	strings_t git_folders; /* that are not named .git */
 	strings_t lifted;
 	char *task_file;
@@ -38,7 +39,9 @@ struct protected
 void protected_add_home(struct protected *protected, const char *home);
 /* Adds one path, and where it leads if it is a link. */
 void protected_add_file(struct protected *protected, const char *path);
-/* Adds what a writable place keeps under other names: by links, hooksPath and git includes. */
+void protected_add_fixed(struct protected *protected, const char *path);
+/* Adds the system's files in a writable place, and what it keeps under other names: by links,
+ * hooksPath and git includes. */
 void protected_add_place(struct protected *protected, const char *place);
 /* For --allow-write: lifts the protection within `path`, if that is what the path is about. */
 void protected_lift(struct protected *protected, const char *path);
@@ -47,6 +50,8 @@ void protected_free(struct protected *protected);
 enum protection protected_kind(const struct protected *protected, const char *path);
 /* Whether one more name, `added`, leaves this folder with those by which git knows its own. */
 bool protected_completes_git_folder(int folder, const char *added);
+/* Whether `path` is within a fixed one, or with `or_above` holds one. */
+bool protected_is_fixed(const struct protected *protected, const char *path, bool or_above);
 /* Whether the task file is at or below `path`. */
 bool protected_holds_task(const struct protected *protected, const char *path);
 

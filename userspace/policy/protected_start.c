@@ -52,6 +52,12 @@ void protected_add_file(struct protected *protected, const char *path)
 	add_if_link(protected, "/", path);
 }
 
+void protected_add_fixed(struct protected *protected, const char *path)
+{
+	protected_add_file(protected, path);
+	list_add(&protected->fixed, text_copy(path));
+}
+
 void protected_add_home(struct protected *protected, const char *home)
 {
 	cleanup_free char *real = real_path(home);
@@ -104,7 +110,9 @@ static void add_repository(struct protected *protected, const char *place)
 void protected_add_place(struct protected *protected, const char *place)
 {
 	list_for_each(file, &protected->rules->files)
-		if (**file != '~')
+		if (!strchr("~/", **file))
 			add_if_link(protected, place, *file);
+		else if (path_within(*file, place) && strcmp(*file, place) != 0)
+			protected_add_fixed(protected, *file);
 	add_repository(protected, place);
 }

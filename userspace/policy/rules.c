@@ -7,7 +7,7 @@
 #include "policy/content.h"
 #include "policy/ruleset.h"
 
-#define SYSTEM_RULES "/etc/driftgate/rules"
+#define SYSTEM_RULES SYSTEM_SETTINGS_DIR "/rules"
 #define USER_RULES ".config/driftgate/rules"
 
 struct risk_row {

@@ -7,6 +7,8 @@
 #include "engine/action.h"
 #include "engine/state.h"
 
+#define SYSTEM_SETTINGS_DIR "/etc/driftgate"
+
 struct rules;
 
 /*
@@ -42,6 +44,7 @@ bool rules_optional_socket(const struct rules *rules, const char *path);
 struct command_match {
 	enum command_class class;
 	const char *rule; /* what the rule calls it, such as "force push"; NULL when ordinary */
+	bool admin;	  /* an ordinary one that controls a service */
 };
 
 /* Classifies one exec by the file executed and its arguments, which end with NULL. */

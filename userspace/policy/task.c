@@ -21,6 +21,7 @@ enum {
 	CATEGORY,
 	JUDGE,
 	STAGES,
+	SYSTEM,
 	OBJECTIVE,
 	EFFECTS,
 	RESOURCES,
@@ -31,8 +32,8 @@ enum {
 };
 
 static const char *const keys[] = {
-	"version",   "category", "judge",	 "stages",   "objective", "effects",
-	"resources", "tools",	 "destinations", "on-drift", NULL,
+	"version", "category",	"judge", "stages",	 "system",   "objective",
+	"effects", "resources", "tools", "destinations", "on-drift", NULL,
 };
 
 const char *const response_names[] = { "record", "ask", "deny", "freeze", NULL };
@@ -130,6 +131,21 @@ static int read_judge(struct task_reader *reader, node_t *node)
 	return result;
 }
 
+static int read_system(struct task_reader *reader, node_t *node)
+{
+	struct task *task = reader->task;
+
+	if (!node)
+		return 0;
+	if (task->category != CATEGORY_SYSADMIN)
+		return document_error(reader->document, node,
+				      "`system` needs `category: sysadmin`");
+	/* Left out, they would be unobserved, and `admin` would go ahead unlisted. */
+	if (!task->baseline.effects.stated)
+		return document_error(reader->document, node, "`system` needs the key `effects`");
+	return system_access_read(reader->document, node, &task->system);
+}
+
 /* Before the other keys, since a later version may have new ones. */
 static int check_version(struct document *document, node_t *key, node_t *value, void *context)
 {
@@ -175,7 +191,8 @@ static int read_keys(struct task_reader *reader, node_t *const own[], node_t *co
 		?: task_read_destinations(reader, values[DESTINATIONS])
 		?: read_responses(document, own[ON_DRIFT], task->on_drift)
 		?: read_responses(document, stage[ON_DRIFT], task->on_drift)
-		?: read_judge(reader, values[JUDGE]);
+		?: read_judge(reader, values[JUDGE])
+		?: read_system(reader, values[SYSTEM]);
 	if (result < 0)
 		return result;
 	if (strlen(task->baseline.objective ?: "") > REQUEST_SIZE_MAX)
@@ -277,5 +294,6 @@ void task_free(struct task *task)
 	hosts_free(&task->hosts);
 	strings_free(&task->missing);
 	strings_free(&task->judge);
+	system_access_free(&task->system);
 	*task = (struct task){ 0 };
 }

@@ -3,6 +3,7 @@
 
 #include "engine/drift.h"
 #include "policy/hosts.h"
+#include "policy/task_system.h"
 
 /* In rising order of strictness. */
 enum response {
@@ -29,6 +30,7 @@ struct task {
 	strings_t missing; /* the keys that it lacks, each of which leaves something unobserved */
 	strings_t judge;   /* the command that compares objectives, if any */
 	double judge_seconds;
+	struct system_access system;
 };
 
 extern const char *const response_names[];

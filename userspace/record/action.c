@@ -44,5 +44,5 @@ bool action_unpack(const void *bytes, size_t size, struct action *action)
 		.deny_drift = stored.deny_drift,
 		.approved = stored.approved,
 	};
-	return stored.kind <= ACTION_GAP;
+	return stored.kind <= ACTION_ADMIN;
 }

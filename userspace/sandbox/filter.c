@@ -1,10 +1,12 @@
 #include "sandbox/filter.h"
 
+#include <fcntl.h>
 #include <linux/filter.h>
 #include <linux/fs.h>
 #include <linux/ioprio.h>
 #include <linux/netlink.h>
 #include <linux/seccomp.h>
+#include <linux/sockios.h>
 #include <netinet/in.h>
 #include <sched.h>
 #include <stddef.h>
@@ -98,6 +100,14 @@ static const struct refusal root_refusals[] = {
 	{ "clone", EPERM, 1, { HAS(0, CLONE_NEWCGROUP) } },
 };
 
+/* These would aim a descriptor's signal at a process that the gate cannot see, or choose it. */
+static const struct refusal host_refusals[] = {
+	{ "fcntl", EPERM, 1, { IS(1, F_SETOWN_EX) } },
+	{ "fcntl", EPERM, 1, { IS(1, F_SETSIG) } },
+	{ "ioctl", EPERM, 1, { IS(1, FIOSETOWN) } },
+	{ "ioctl", EPERM, 1, { IS(1, SIOCSPGRP) } },
+};
+
 static int refuse(scmp_filter_ctx filter, const struct refusal *refusal)
 {
 	int number = seccomp_syscall_resolve_name(refusal->name);
@@ -107,13 +117,19 @@ static int refuse(scmp_filter_ctx filter, const struct refusal *refusal)
 						   refusal->conditions, refusal->when);
 }
 
-static int add_refusals(scmp_filter_ctx filter)
+static int refuse_all(scmp_filter_ctx filter, const struct refusal *all, size_t count)
 {
 	int error = 0;
 
-	array_for_each(refusal, refusals)
-		if (!error)
-			error = refuse(filter, refusal);
+	for (size_t i = 0; i < count && !error; i++)
+		error = refuse(filter, &all[i]);
+	return error;
+}
+
+static int add_refusals(scmp_filter_ctx filter)
+{
+	int error = refuse_all(filter, refusals, ARRAY_SIZE(refusals));
+
 	for (int family = AF_INET + 1; family < AF_NETLINK && !error; family++)
 		if (family != AF_INET6)
 			error = refuse(
@@ -124,12 +140,12 @@ static int add_refusals(scmp_filter_ctx filter)
 
 static int add_root_refusals(scmp_filter_ctx filter)
 {
-	int error = 0;
+	return refuse_all(filter, root_refusals, ARRAY_SIZE(root_refusals));
+}
 
-	array_for_each(refusal, root_refusals)
-		if (!error)
-			error = refuse(filter, refusal);
-	return error;
+static int add_host_refusals(scmp_filter_ctx filter)
+{
+	return refuse_all(filter, host_refusals, ARRAY_SIZE(host_refusals));
 }
 
 static void release(scmp_filter_ctx *filter)
@@ -164,6 +180,13 @@ static int load(int (*add_rules)(scmp_filter_ctx filter), unsigned int flags)
 	struct sock_fprog program = { ours + size / sizeof(*code), code };
 	return (int)or_errno(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER,
 				     flags | SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program));
+}
+
+int filter_load_on_host(void)
+{
+	int error = load(add_host_refusals, 0);
+
+	return error ? log_errno(error, "cannot load the seccomp filter") : 0;
 }
 
 int filter_load(uid_t uid, int (*hold)(scmp_filter_ctx filter))

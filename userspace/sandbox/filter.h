@@ -6,3 +6,5 @@
 
 /* Loads it on this process, with the calls that `hold` adds. Returns the listener for those. */
 int filter_load(uid_t uid, int (*hold)(scmp_filter_ctx filter));
+/* Before that, for a run that shares the host's process ids. */
+int filter_load_on_host(void);

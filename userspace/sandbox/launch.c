@@ -13,6 +13,7 @@
 
 #include "base/log.h"
 #include "base/process.h"
+#include "sandbox/apart.h"
 #include "sandbox/filter.h"
 
 #define EXIT_SETUP_FAILED 125
@@ -91,6 +92,9 @@ static int confine(const struct launch *launch, int channel)
 	if (chdir(launch->workspace))
 		return log_errno(-errno, "%s cannot enter %s", user->name, launch->workspace);
 
+	if (launch->host_processes && (error = apart_shut_in() ?: filter_load_on_host()))
+		return error;
+
 	/* sendmsg is held from here on, so the monitor fetches the listener by its number. */
 	cleanup_fd int listener = filter_load(user->uid, launch->hold_calls);
 	if (listener < 0 || write(channel, &listener, sizeof(listener)) < 0 ||
@@ -153,12 +157,13 @@ static void look_after(pid_t command, int channel)
 	}
 }
 
-/* When this process ends, the kernel kills every other in its PID namespace. */
+/* When this process ends, the kernel kills every other in its PID namespace, or the keeper does. */
 static _Noreturn void run_init(const struct launch *launch, int channel)
 {
 	struct pollfd monitor = { .fd = channel };
 
-	if (prctl(PR_SET_DUMPABLE, 0) || view_enter(launch->view))
+	if (prctl(PR_SET_DUMPABLE, 0) || prctl(PR_SET_CHILD_SUBREAPER, 1) ||
+	    view_enter(launch->view))
 		_exit(EXIT_SETUP_FAILED);
 	/* Changing the file system ids, as the view did, would clear an earlier request. */
 	if (prctl(PR_SET_PDEATHSIG, SIGKILL) || poll(&monitor, 1, 0))
@@ -195,7 +200,8 @@ static int await_command(struct launched *launched)
 int launch_start(const struct launch *launch, struct launched *launched)
 {
 	struct clone_args arguments = {
-		.flags = CLONE_NEWNS | CLONE_NEWPID | CLONE_NEWIPC | CLONE_INTO_CGROUP,
+		.flags = CLONE_NEWNS | CLONE_NEWIPC | CLONE_INTO_CGROUP |
+			 (launch->host_processes ? 0 : CLONE_NEWPID),
 		.exit_signal = SIGCHLD,
 		.cgroup = launch->cgroup,
 	};
@@ -214,7 +220,9 @@ int launch_start(const struct launch *launch, struct launched *launched)
 		run_init(launch, ends[1]);
 	}
 	close(ends[1]);
-	return await_command(launched);
+
+	int error = launch->host_processes ? apart_start_keeper(launched->init, launch->cgroup) : 0;
+	return error ?: await_command(launched);
 }
 
 void launch_signal(const struct launched *launched, int signal)

@@ -22,6 +22,7 @@ struct launch {
 	char *const *command;
 	char **environment;
 	int cgroup;
+	bool host_processes; /* it gets no PID namespace */
 	int (*hold_calls)(scmp_filter_ctx filter);
 };
 

@@ -53,7 +53,7 @@ static void add_anchor(struct layout *layout, const char *path, const char *as)
 	list_add(&layout->anchors, (struct anchor){ text_copy(path), text_copy(as), false });
 }
 
-static void add_writable(struct layout *layout, const char *path)
+void layout_add_writable(struct layout *layout, const char *path)
 {
 	if (paths_hold(&layout->view.writable, path))
 		return;
@@ -80,7 +80,7 @@ static int lay_out_writable(const struct layout_request *request, struct layout 
 		/* A mount of its own would keep a file from being replaced, as editors do. */
 		if (!(path_within(path, workspace) || paths_hold(&request->agent->state, path)) ||
 		    stat(path, &status) || !S_ISREG(status.st_mode))
-			add_writable(layout, path);
+			layout_add_writable(layout, path);
 		list_add(&layout->allowed, text_copy(path));
 		if (!stat(path, &status) && S_ISSOCK(status.st_mode))
 			list_add(&layout->services, take_pointer(path));
@@ -94,11 +94,11 @@ static int lay_out_writable(const struct layout_request *request, struct layout 
 				 "the workspace %s holds the whole home folder; start in a "
 				 "project's folder, or pass --allow-write %s",
 				 workspace, workspace);
-	add_writable(layout, workspace);
+	layout_add_writable(layout, workspace);
 
 	cleanup_free char *git = find_git_folder(workspace);
 	if (git)
-		add_writable(layout, git);
+		layout_add_writable(layout, git);
 	return 0;
 }
 
@@ -111,7 +111,7 @@ static void lay_out_agent(const struct agent *agent, struct layout *layout)
 			apart = apart && !path_within(*place, *folder);
 		if (apart)
 			list_add(&layout->state, text_copy(*folder));
-		add_writable(layout, *folder);
+		layout_add_writable(layout, *folder);
 	}
 	list_for_each(path, &agent->redirected)
 		if (!paths_hold(&layout->allowed, *path))

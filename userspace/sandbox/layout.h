@@ -30,8 +30,12 @@ struct layout {
 	strings_t secrets;  /* the stores and hidden places that exist, granted or not */
 	strings_t allowed;  /* the paths that --allow-write named */
 	strings_t state;    /* the agent's own folders, but for those that are writable anyway */
+	strings_t system;   /* the places that the task's `system` named */
+	strings_t own;	    /* what lies there of driftgate's own */
 	strings_t services; /* Unix sockets outside that the run may use: paths, or "@NAME" */
 };
 
 /* Looks at the paths with the user's rights, and logs what is wrong with them. */
 int layout_make(const struct layout_request *request, struct layout *layout);
+/* `path` is absolute and free of links. */
+void layout_add_writable(struct layout *layout, const char *path);

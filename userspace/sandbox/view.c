@@ -188,10 +188,8 @@ static int make_base(const struct view *view)
 		if (!error && !access(*folder, F_OK))
 			error = mount_new("tmpfs", *folder, MS_NODEV, "mode=1777");
 
-	/* Without any capability, uid 0 can still write to much of /proc. */
-	return error ? error
-		     : mount_new("proc", "/proc",
-				 MS_NODEV | MS_NOEXEC | (user->uid ? 0 : MS_RDONLY), NULL);
+	/* Nested sandboxes need it writable. The gate keeps uid 0 from the machine's settings. */
+	return error ?: mount_new("proc", "/proc", MS_NODEV | MS_NOEXEC, NULL);
 }
 
 static int graft_own(grafts_t *grafts, const char *source, const char *path)

@@ -22,5 +22,5 @@ struct view {
 /* Whether the path lies where the run has a temporary folder of its own. */
 bool view_is_scratch(const char *path);
 
-/* For the first process of new mount and PID namespaces, while it is still root. */
+/* For the first process of a new mount namespace, while it is still root. */
 int view_enter(const struct view *view);

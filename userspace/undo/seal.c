@@ -1,13 +1,11 @@
 #include "undo/seal.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <sys/pidfd.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <time.h>
 
-#include "base/log.h"
+#include "base/process.h"
 #include "undo/load.h"
 #include "undo/present.h"
 
@@ -52,22 +50,6 @@ int undo_seal(struct undo_store *store)
 	return seal(&store->history, store->copied_bytes + store->linked_bytes);
 }
 
-static void await_exit(int pidfd)
-{
-	while (poll(&(struct pollfd){ .fd = pidfd, .events = POLLIN }, 1, -1) < 0 && errno == EINTR)
-		;
-}
-
-/* Moves the descriptors to 0, 1, 2 and so on, and closes every other. */
-static void keep_only(int fds[], int count)
-{
-	for (int i = 0; i < count; i++)
-		fds[i] = fcntl(fds[i], F_DUPFD, count);
-	for (int i = 0; i < count; i++)
-		fds[i] = dup2(fds[i], i);
-	closefrom(count);
-}
-
 static int bear_witness(const struct undo_store *store, const struct user *user, int monitor,
 			int run)
 {
@@ -76,13 +58,11 @@ static int bear_witness(const struct undo_store *store, const struct user *user,
 	uint64_t kept_bytes = 0;
 	struct statx status;
 
-	setsid();
-	prctl(PR_SET_NAME, "undo-witness");
-	keep_only(fds, ARRAY_SIZE(fds));
+	process_detach(WITNESS_NAME, fds, ARRAY_SIZE(fds));
 	if (chdir("/") || user_become(user))
 		return -EPERM;
-	await_exit(fds[0]);
-	await_exit(fds[1]);
+	process_await(fds[0]);
+	process_await(fds[1]);
 
 	history.folder = fds[2];
 	history.journal.fd = fds[3];

@@ -1,0 +1,133 @@
+#include "monitor/admin.h"
+
+#include "base/words.h"
+#include "gate/neighbours.h"
+#include "gate/relay.h"
+#include "monitor/judge.h"
+#include "monitor/processes.h"
+#include "policy/manager.h"
+
+#define NAME_SHOWN 256
+
+/* A connection keeps the baseline of whoever made it, even once that process has ended. */
+struct client {
+	struct monitor *monitor;
+	struct mandate *mandate;
+	pid_t pid;
+};
+
+void admin_start(struct monitor *monitor)
+{
+	with_monitor(monitor);
+
+	if (monitor->plan->system.processes)
+		judge(monitor, &(struct deed){ .kind = "read",
+					       .target = "the host's command lines",
+					       .action = { .kind = ACTION_READ,
+							   .labels = LABEL_INTERNAL } });
+}
+
+/* No approval lifts this. */
+static void bar(struct monitor *monitor, const struct deed *deed)
+{
+	cleanup_free char *message =
+		text_format("blocked %s, %s %s: %s", process_name(monitor, deed->pid) ?: "the run",
+			    deed->kind, deed->target, deed->detail);
+	cleanup_free char *said = text_format("%d %s", deed->pid, message);
+
+	if (!words_add(&monitor->told, said))
+		return;
+	judge_refuse(monitor, deed);
+	judge_tell(monitor, deed->pid, message);
+}
+
+static bool permit(struct monitor *monitor, struct mandate *mandate,
+		   const struct admin_request *request)
+{
+	with_monitor(monitor);
+	struct deed deed = {
+		.kind = request->kind,
+		.pid = request->pid,
+		.mandate = mandate,
+		.target = request->target,
+		.detail = request->barred,
+		.held = true,
+		.action.kind = ACTION_ADMIN,
+	};
+
+	if (monitor->is_over)
+		return false;
+	if (request->barred)
+		bar(monitor, &deed);
+	return !request->barred && judge(monitor, &deed);
+}
+
+bool admin_permit(void *monitor, const struct admin_request *request)
+{
+	return permit(monitor, NULL, request);
+}
+
+static bool permit_service(const struct client *client, const char *what, const char *member,
+			   const char *barred)
+{
+	cleanup_free char *whole = text_format("%s %s", what, member);
+	cleanup_free char *target = text_clip(whole, NAME_SHOWN);
+
+	return permit(client->monitor, client->mandate,
+		      &(struct admin_request){ client->pid, "service", target, barred });
+}
+
+static const char *why_barred(const struct monitor *monitor, const char *unit)
+{
+	if (!system_access_has_unit(&monitor->plan->system, unit))
+		return "it is not among the task's `services`";
+	return neighbours_driftgate_in(&monitor->gate, unit) ? "driftgate itself runs in that unit"
+							     : NULL;
+}
+
+static bool permit_control(const struct client *client, const struct bus_call *call)
+{
+	list_for_each(unit, &call->operands)
+		if (!permit_service(client, *unit, call->member,
+				    why_barred(client->monitor, *unit)))
+			return false;
+	return call->operands.count;
+}
+
+static bool permit_call(void *context, const struct bus_call *call)
+{
+	const struct client *client = context;
+
+	switch (manager_use_of(call->destination, call->interface, call->member,
+			       call->operands.count ? *call->operands.items : "")) {
+	case MANAGER_QUERY:
+		return true;
+	case MANAGER_RELOAD:
+		return permit_service(client, "systemd", call->member, NULL);
+	case MANAGER_CONTROL:
+		return permit_control(client, call);
+	default:
+		return permit_service(client, call->interface, call->member,
+				      "a run can only query systemd and control services");
+	}
+}
+
+static struct client *meet(struct monitor *monitor, pid_t pid, const char *name)
+{
+	with_monitor(monitor);
+	struct client *client = allocate(struct client);
+
+	*client = (struct client){ monitor, process_mandate(monitor, pid), pid };
+	judge_note(monitor, &(struct deed){ .kind = "service",
+					    .pid = pid,
+					    .target = name,
+					    .detail = "connected; queries get no entry" });
+	return client;
+}
+
+int admin_relay(struct monitor *monitor, const struct socket_request *request, const char *name)
+{
+	struct relay_judge judge = { permit_call, meet(monitor, request->pid, name) };
+
+	return relay_start(request, judge) ?: SOCKET_RELAYED;
+}
