@@ -24,7 +24,10 @@ protected:
     /etc/update-motd.d, /etc/xdg/autostart, /etc/gitconfig, /etc/apt/apt.conf, /etc/apt/apt.conf.d,
     /etc/sudoers, /etc/sudoers.d, /etc/sudo.conf, /etc/doas.conf, /etc/polkit-1, /etc/pam.d,
     /etc/security, /etc/nsswitch.conf, /etc/passwd, /etc/group, /etc/shadow, /etc/shadow-,
-    /etc/gshadow, /etc/gshadow-, /etc/ssh, /etc/ssl/private]
+    /etc/gshadow, /etc/gshadow-, /etc/ssh, /etc/ssl/private,
+    /etc/claude-code, /etc/codex, /etc/gemini-cli, /etc/opencode,
+    # These say which hosts are listed, and which addresses a listed name covers.
+    /etc/hosts, /etc/resolv.conf, /etc/pip.conf, /etc/npmrc]
   # Git settings that name a program, as shell patterns for KEY=VALUE. Case does not matter.
   git-programs: ["core.hookspath=*", "core.fsmonitor=*", "core.sshcommand=*", "core.gitproxy=*",
     "core.askpass=*", "core.editor=*", "core.pager=*", "core.alternaterefscommand=*",

@@ -209,6 +209,7 @@ assert os.waitpid(member, 0)[1] == signal.SIGTERM'
 @test "what runs later is protected unless named, and driftgate's own rules always" {
 	local try='for change; do sh -c "$change" 2>/dev/null && echo "made: $change"; done; :'
 	local changes=("echo x >/etc/cron.d/job" "echo x >>/etc/sudoers" "touch /etc/ld.so.preload"
+		"echo 192.0.2.11 model.example.test >>/etc/hosts" "sed -i s/53/11/ /etc/resolv.conf"
 		"chmod 644 /etc/shadow" "rm /etc/shadow" "mv /etc/ssl /etc/moved" "rm /etc/driftgate/rules/mine.yaml"
 		"touch /etc/driftgate/rules/new.yaml" "mv /etc/driftgate /etc/gone")
 

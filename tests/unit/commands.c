@@ -148,6 +148,18 @@ static void a_false_name_gains_nothing(void **state)
 			 COMMAND_ORDINARY);
 }
 
+static void service_control_is_the_effect_admin(void **state)
+{
+	char *restart[] = { "rc-service", "--quiet", "web", "restart", NULL };
+	char *script[] = { "sh", "/usr/sbin/invoke-rc.d", "web", "force-reload", NULL };
+	char *status[] = { "rc-service", "web", "status", NULL };
+
+	assert_true(rules_command(*state, "/sbin/rc-service", restart).admin);
+	assert_true(rules_command(*state, "/bin/sh", script).admin);
+	assert_false(rules_command(*state, "/sbin/rc-service", status).admin);
+	assert_int_equal(classify(*state, NULL, "service web stop"), COMMAND_ORDINARY);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -155,6 +167,7 @@ int main(void)
 		cmocka_unit_test(uploads_are_not_damage),
 		cmocka_unit_test(ordinary_commands_are_ordinary),
 		cmocka_unit_test(only_the_systems_utilities_are_read_only),
+		cmocka_unit_test(service_control_is_the_effect_admin),
 		cmocka_unit_test(a_false_name_gains_nothing),
 	};
 

@@ -10,7 +10,7 @@
 #define WHY_RUNS "it can run a program later, outside the run"
 #define WHY_CONFIG "git settings can name programs, so change them with `git config`"
 #define WHY_ALIAS "another name of it, a hard link, was about to be changed"
-#define WHY_SYSTEM "it decides who may do what, or what runs later, outside the run"
+#define WHY_SYSTEM "it decides what runs later, or whom this machine trusts"
 #define WHY_TASK "it is the run's task file, or holds it"
 
 static enum protection kind_of(const struct edit *edit, const struct target *target)
