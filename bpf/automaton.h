@@ -29,6 +29,13 @@ struct automaton {
 	__u16 next[AUTOMATON_CELLS];
 };
 
+/* Of the part that is in use. */
+static inline __u64 automaton_size(const struct automaton *automaton)
+{
+	return __builtin_offsetof(struct automaton, next) +
+	       sizeof(*automaton->next) * automaton->states * automaton->width;
+}
+
 static inline __u32 automaton_step(const struct automaton *automaton, __u32 state, __u8 byte)
 {
 	__u32 cell = state * automaton->width + automaton->column[byte];

@@ -46,7 +46,7 @@ static int try_create(const char *state_dir, const char *name, struct record **r
 		.quiet = true,
 	};
 
-	return record_create(state_dir, &facts, record);
+	return record_create(state_dir, &facts, record) ?: record_open(*record);
 }
 
 static struct record *create(const char *name)

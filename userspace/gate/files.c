@@ -50,7 +50,7 @@ static void find_protected(struct file_gate *files, const struct file_gate_confi
 
 static void file_gate_free(struct file_gate *files)
 {
-	witness_dismiss(files->witness);
+	witness_dismiss(files->witness, &files->store);
 	history_close(&files->store.history);
 	protected_free(&files->protected);
 	words_clear(&files->told_folders);
@@ -135,7 +135,9 @@ void file_gate_finish(struct file_gate *files)
 		log_cause(error,
 			  "cannot finish the journal, so `undo` may report needless conflicts");
 	list_build_scripts(files);
-	undo_prune(runs, time(NULL) - PRUNE_DAYS * DAY_SECONDS, PRUNE_BYTES);
+	/* It looks at every run that there has been, so one that changed nothing leaves it be. */
+	if (files->store.history.root.children)
+		undo_prune(runs, time(NULL) - PRUNE_DAYS * DAY_SECONDS, PRUNE_BYTES);
 	pthread_mutex_unlock(&files->store.lock);
 	file_gate_free(files);
 }

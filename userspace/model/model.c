@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "base/log.h"
+#include "base/memo.h"
 #include "policy/document.h"
 
 #define COUNT_MAX 1e15
@@ -124,8 +125,14 @@ int model_load(const char *path, struct model **model)
 {
 	cleanup(chain_free) struct chain chain = { 0 };
 	cleanup_free struct model *loaded = allocate(struct model);
-	int result = model_read(path, &chain, loaded);
+	struct memo built_in = memo_of("model", NULL, 0);
+	int result = 0;
 
+	if (path || !memo_read(&built_in, loaded, sizeof(*loaded))) {
+		result = model_read(path, &chain, loaded);
+		if (!result && !path)
+			memo_write(&built_in, loaded, sizeof(*loaded));
+	}
 	if (!result)
 		*model = take_pointer(loaded);
 	return result;

@@ -78,7 +78,7 @@ int adopted_begin(struct monitor *monitor, struct run_plan *plan)
 	monitor->frozen = cgroup_is_frozen(&monitor->cgroup);
 	monitor->launched.pid = tenant->pid;
 	monitor->resolver.oversees = true;
-	error = read_resolver_settings(monitor) ?: stand_still(&monitor->cgroup) ?: clear_remains(&monitor->cgroup) ?: monitor_arm(monitor);
+	error = read_resolver_settings(monitor) ?: stand_still(&monitor->cgroup) ?: clear_remains(&monitor->cgroup) ?: monitor_arm(monitor) ?: monitor_listen(monitor);
 	return error ? adopted_thaw(monitor, error) : 0;
 }
 

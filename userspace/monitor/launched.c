@@ -82,6 +82,11 @@ static int start(struct monitor *monitor, const struct heritage *heritage)
 		error = anchor_cache(monitor);
 	if (!error)
 		error = launch_start(&launch, &monitor->launched);
+	/* The sandbox takes about as long to build, on another processor. */
+	if (!error)
+		error = monitor_listen(monitor);
+	if (!error)
+		error = launch_await(&monitor->launched);
 	if (!error)
 		error = check_probes(monitor);
 	if (!error)

@@ -76,9 +76,18 @@ static int start_sensor(struct monitor *monitor)
 
 int monitor_arm(struct monitor *monitor)
 {
+	return control_listen(monitor) ?: resolver_listen(&monitor->resolver) ?: start_sensor(monitor);
+}
+
+int monitor_listen(struct monitor *monitor)
+{
+	int error = record_open(monitor->record) ?: sensor_listen(monitor->sensor);
+
+	if (error)
+		return error;
 	approvals_start(monitor);
 	mandates_start(monitor);
-	return control_listen(monitor) ?: resolver_listen(&monitor->resolver) ?: start_sensor(monitor);
+	return 0;
 }
 
 static int start_file_gate(struct monitor *monitor)
@@ -187,6 +196,8 @@ void monitor_abandon(struct monitor *monitor)
 	if (monitor->sensor)
 		sensor_stop(monitor->sensor);
 	record_discard(monitor->record);
+	if (monitor->sensor)
+		sensor_leave(monitor->sensor);
 }
 
 void monitor_finish(struct monitor *monitor)
@@ -214,4 +225,5 @@ void monitor_report(struct monitor *monitor, int wait_status)
 	if (!monitor->plan->quiet)
 		explain_run(monitor);
 	record_finish(monitor->record, wait_status);
+	sensor_leave(monitor->sensor);
 }

@@ -7,9 +7,11 @@
 int monitor_prepare(struct monitor *monitor, struct run_plan *plan);
 /* Once there is a cgroup: from here on the kernel guards it. */
 int monitor_arm(struct monitor *monitor);
+/* From here on what the kernel reports can be judged and recorded. */
+int monitor_listen(struct monitor *monitor);
 /* Once there is a process. */
 int monitor_start_threads(struct monitor *monitor);
-/* In place of the rest, if one of those two failed. */
+/* In place of the rest, if one of those three failed. */
 void monitor_abandon(struct monitor *monitor);
 
 /* Keeps the lock for good, so that no other thread touches what is closed here. */

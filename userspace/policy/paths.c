@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/memo.h"
 #include "policy/pattern.h"
 #include "policy/ruleset.h"
 
@@ -102,6 +103,26 @@ static void add_grants(struct compiler *compiler)
 		add_place(compiler, "granted", grants[i].label, &grants[i].path, 1);
 }
 
+/* The table follows from the patterns and the classes, which are filled in already. */
+static int compile_table(const struct compiler *compiler)
+{
+	const struct patterns *patterns = &compiler->patterns;
+	struct automaton *automaton = &compiler->compiled->automaton;
+	size_t classes = compiler->compiled->names.count * sizeof(*automaton->classes);
+	size_t nodes = patterns->nodes.count * sizeof(*patterns->nodes.items);
+	cleanup_free char *inputs = must(malloc(classes + nodes));
+
+	memcpy(mempcpy(inputs, automaton->classes, classes), patterns->nodes.items, nodes);
+	struct memo memo = memo_of("paths", inputs, classes + nodes);
+	if (memo_read(&memo, automaton, sizeof(*automaton)))
+		return 0;
+
+	int error = patterns_compile(patterns, automaton);
+	if (!error)
+		memo_write(&memo, automaton, automaton_size(automaton));
+	return error;
+}
+
 int path_rules_compile(const struct rules *rules, const struct places *places,
 		       struct path_rules **compiled)
 {
@@ -122,7 +143,7 @@ int path_rules_compile(const struct rules *rules, const struct places *places,
 
 	if (compiler.compiled->names.count <= AUTOMATON_RULES &&
 	    compiler.patterns.nodes.count <= PATTERN_NODES_MAX)
-		result = patterns_compile(&compiler.patterns, &compiler.compiled->automaton);
+		result = compile_table(&compiler);
 	patterns_free(&compiler.patterns);
 	if (result < 0) {
 		path_rules_free(compiler.compiled);

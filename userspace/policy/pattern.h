@@ -18,9 +18,9 @@ enum token {
 
 struct pattern_node {
 	__u16 token;
-	__u16 rule; /* a higher one beats a lower one */
-	bool leaf;
-	bool may_begin; /* a path that begins here matches */
+	__u16 rule;	 /* a higher one beats a lower one */
+	__u16 leaf;	 /* these two are flags, wide enough to leave no padding */
+	__u16 may_begin; /* a path that begins here matches */
 	__u32 parent, child, sibling;
 };
 

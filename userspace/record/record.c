@@ -23,6 +23,8 @@ enum fullness {
 };
 
 struct record {
+	struct run_facts facts;
+	__u64 started;
 	struct run_folders folders;
 	int live;
 	struct ledger ledger;
@@ -59,29 +61,26 @@ static int make_users_file(struct record *record, const char *name, uid_t owner)
 	return 0;
 }
 
+static int set_up(struct record *record, const char *state_dir)
+{
+	record->started = timestamp_now();
+	return folders_make(&record->folders, state_dir, record->facts.user->uid,
+			    (time_t)(record->started / NANOSECONDS),
+			    (long)(record->started % NANOSECONDS / 1000))
+		       ?: mark_live(record) ?: folders_name(&record->folders, record->facts.name);
+}
+
+int record_open(struct record *record)
+{
+	uid_t owner = record->facts.user->uid;
+
+	return make_users_file(record, LABEL_FILE, owner) ?: make_users_file(record, TRIAGE_FILE, owner)
+		?: ledger_create(&record->ledger, &record->folders, &record->facts, record->started)
+		?: folders_publish(&record->folders, owner);
+}
+
 static void store_late(void *record, struct stored_entry *row);
 static void commit_late(void *record);
-
-static int set_up(struct record *record, const char *state_dir, const struct run_facts *facts)
-{
-	__u64 started = timestamp_now();
-	uid_t owner = facts->user->uid;
-
-	int error =
-		folders_make(&record->folders, state_dir, owner, (time_t)(started / NANOSECONDS),
-			     (long)(started % NANOSECONDS / 1000));
-	if (error)
-		return error;
-	error = mark_live(record) ?: folders_name(&record->folders, facts->name);
-	if (error)
-		return error;
-	error = make_users_file(record, LABEL_FILE, owner)
-			?: make_users_file(record, TRIAGE_FILE, owner);
-	if (error)
-		return error;
-	return ledger_create(&record->ledger, &record->folders, facts, started)
-		       ?: folders_publish(&record->folders, owner);
-}
 
 int record_create(const char *state_dir, const struct run_facts *facts, struct record **record)
 {
@@ -95,10 +94,11 @@ int record_create(const char *state_dir, const struct run_facts *facts, struct r
 	struct record *made = allocate(struct record);
 
 	backlog_init(&made->backlog, store_late, commit_late, made);
+	made->facts = *facts;
 	made->live = -EBADF;
 	made->limit = facts->limit ?: RECORD_LIMIT_DEFAULT;
 	engine_start(&made->engine, facts->config);
-	int error = set_up(made, state_dir, facts);
+	int error = set_up(made, state_dir);
 	if (error)
 		record_discard(made);
 	else

@@ -61,9 +61,11 @@ struct entry {
 
 /*
  * Needs root. Makes STATE_DIR/UID/runs/ID/, which only root can change and only root and the user
- * can read. From then on any thread may use the record, whatever its rights.
+ * can read. What `facts` points to must last until `record_open`.
  */
 int record_create(const char *state_dir, const struct run_facts *facts, struct record **record);
+/* Makes the file. From then on any thread may use the record, whatever its rights. */
+int record_open(struct record *record);
 
 const char *record_id(const struct record *record);
 const char *record_name(const struct record *record);

@@ -5,12 +5,14 @@
 #include <ctype.h>
 #include <pcre2.h>
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #include "base/cleanup.h"
 #include "base/text.h"
 
 #define REDACTED "[redacted]"
+#define QUICK_AFTER_BYTES 2048
 
 /* clang-format off */
 #define SECRET_WORD \
@@ -66,34 +68,63 @@ static const char secrets[] =
 	"|PRIVATE\\0KEY-----\\0\\K[\\w+/]{64,}+(?:\\0[\\w+/=]++)*(?=\\0-----END)";
 /* clang-format on */
 
-static pcre2_code *compiled;
+static pcre2_code *plain, *quick;
 
-static void compile(void)
+static pcre2_code *compile(void)
 {
 	PCRE2_SIZE offset;
 	int error;
 
-	compiled = must(pcre2_compile((PCRE2_SPTR)secrets, PCRE2_ZERO_TERMINATED, 0, &error,
-				      &offset, NULL));
+	return must(pcre2_compile((PCRE2_SPTR)secrets, PCRE2_ZERO_TERMINATED, 0, &error, &offset,
+				  NULL));
+}
+
+static void compile_plain(void)
+{
+	plain = compile();
+}
+
+static void compile_quick(void)
+{
+	quick = compile();
+	pcre2_jit_compile(quick, PCRE2_JIT_COMPLETE);
+}
+
+/* Machine code is ten times as quick, but a short run would not earn back the making of it. */
+static const pcre2_code *code_for(size_t length)
+{
+	static pthread_once_t plain_once = PTHREAD_ONCE_INIT, quick_once = PTHREAD_ONCE_INIT;
+	static atomic_size_t searched;
+
+	if ((searched += length) < QUICK_AFTER_BYTES) {
+		pthread_once(&plain_once, compile_plain);
+		return plain;
+	}
+	pthread_once(&quick_once, compile_quick);
+	return quick;
 }
 
 /* `length` is that of the text, and then of the copy. */
 static char *substitute(const char *text, size_t *length)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	const pcre2_code *code = code_for(*length);
+	uint32_t options = PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH;
 	PCRE2_SIZE size = *length + 4 * sizeof(REDACTED);
 
-	pthread_once(&once, compile);
 	for (;;) {
 		cleanup_free char *copy = must(malloc(size));
-		int result = pcre2_substitute(
-			compiled, (PCRE2_SPTR)text, *length, 0,
-			PCRE2_SUBSTITUTE_GLOBAL | PCRE2_SUBSTITUTE_OVERFLOW_LENGTH, NULL, NULL,
-			(PCRE2_SPTR)REDACTED, PCRE2_ZERO_TERMINATED, (PCRE2_UCHAR *)copy, &size);
+		int result = pcre2_substitute(code, (PCRE2_SPTR)text, *length, 0, options, NULL,
+					      NULL, (PCRE2_SPTR)REDACTED, PCRE2_ZERO_TERMINATED,
+					      (PCRE2_UCHAR *)copy, &size);
 
 		if (result >= 0) {
 			*length = size;
 			return take_pointer(copy);
+		}
+		if (result == PCRE2_ERROR_JIT_STACKLIMIT) {
+			options |= PCRE2_NO_JIT;
+			size = *length + 1;
+			continue;
 		}
 		/* Too small a buffer has left the size needed. Text that cannot be searched goes
 		 * whole. */

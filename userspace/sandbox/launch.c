@@ -180,7 +180,7 @@ static _Noreturn void run_init(const struct launch *launch, int channel)
 }
 
 /* The kernel names the sender, which is how the monitor learns the command's id on the host. */
-static int await_command(struct launched *launched)
+int launch_await(struct launched *launched)
 {
 	struct ucred sender;
 	int number;
@@ -220,9 +220,7 @@ int launch_start(const struct launch *launch, struct launched *launched)
 		run_init(launch, ends[1]);
 	}
 	close(ends[1]);
-
-	int error = launch->host_processes ? apart_start_keeper(launched->init, launch->cgroup) : 0;
-	return error ?: await_command(launched);
+	return launch->host_processes ? apart_start_keeper(launched->init, launch->cgroup) : 0;
 }
 
 void launch_signal(const struct launched *launched, int signal)

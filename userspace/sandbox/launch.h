@@ -37,8 +37,10 @@ struct launched {
 /* Notes the heritage, then blocks all signals and raises the limits, as a monitor needs. */
 void heritage_take(struct heritage *heritage);
 
-/* The command is ready and waits for `launch_release`. This process must have one thread. */
+/* This process must have one thread. */
 int launch_start(const struct launch *launch, struct launched *launched);
+/* Until the command is ready, and waits for `launch_release`. */
+int launch_await(struct launched *launched);
 int launch_release(const struct launched *launched);
 /* Passes on a signal that the monitor got, unless it went to the whole group and so to the command.
  */

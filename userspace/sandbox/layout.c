@@ -173,7 +173,9 @@ static void hide_stores(const struct rules *rules, const char *home, struct layo
 {
 	list_for_each(store, rules_stores(rules)) {
 		cleanup_free char *path = path_expand(home, *store);
-		cleanup_free char *real = realpath(path, NULL);
+		/* Most are absent, which this finds out in one call. */
+		cleanup_free char *real =
+			faccessat(AT_FDCWD, path, F_OK, AT_EACCESS) ? NULL : realpath(path, NULL);
 		cleanup_free char *place = real ? file_place(path) : NULL;
 
 		if (place && paths_hold(&layout->places.keys, place))

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <ftw.h>
 #include <linux/magic.h>
+#include <sched.h>
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
@@ -12,12 +13,14 @@
 
 #include "base/cleanup.h"
 #include "base/log.h"
+#include "base/process.h"
 #include "base/runtime.h"
 #include "base/text.h"
 #include "driftgate.skel.h"
 
 #define PINS RUNTIME_DIR "/pins"
-#define LEAVING PINS "/leaving"
+#define LINGER_US 100000
+#define LINGER_STACK_BYTES 65536
 #define ATTACH_TRIES 200
 
 enum use {
@@ -264,20 +267,24 @@ int programs_open(struct programs *programs)
 	return error ? error : open_pinned(programs, folder);
 }
 
-/*
- * Closing the last descriptor of a link waits for every processor, some 75 ms in all. When a pin is
- * the last to let go, the kernel does that in the background.
- */
+static int linger(void *argument)
+{
+	const struct programs *programs = argument;
+	int links[PROGRAMS_MAX], count = 0;
+
+	array_for_each(link, programs->links)
+		if (*link > 0)
+			links[count++] = *link;
+	process_detach("probe-linger", links, count);
+	return chdir("/") ?: usleep(LINGER_US);
+}
+
+/* Sharing this process's memory makes it cheap to start, and leaves it the freeing of that too. */
 void programs_release(struct programs *programs)
 {
-	cleanup_fd int lock = runtime_lock("sensor");
+	static char stack[LINGER_STACK_BYTES] __attribute__((aligned(16)));
 
-	array_for_each(link, programs->links) {
-		unlink(LEAVING);
-		if (*link > 0 && !bpf_obj_pin(*link, LEAVING))
-			close_fd(link);
-	}
-	unlink(LEAVING);
+	clone(linger, stack + sizeof(stack), CLONE_VM, programs);
 }
 
 int programs_attach_gate(const struct programs *programs, int cgroup)

@@ -36,7 +36,11 @@ struct programs {
  */
 int programs_open(struct programs *programs);
 
-/* Lets go of the probes without waiting for the kernel. */
+/*
+ * For a process that is about to exit. To detach the probes waits for every processor, some 75 ms,
+ * and so does attaching them again just after. So a small process keeps them for the next run, and
+ * lets go after a tenth of a second.
+ */
 void programs_release(struct programs *programs);
 
 /* The gate stays on the cgroup until its last socket is gone, whatever happens to this process. */

@@ -22,6 +22,7 @@ struct sensor {
 	struct programs programs;
 	struct run_state *runs;
 	struct run_state *run;
+	int ring_map;
 	struct ring_buffer *ring;
 	const unsigned long *consumed;
 	const unsigned long *produced;
@@ -29,11 +30,12 @@ struct sensor {
 	LIST(int) marked;
 };
 
+/* No fork gets it: the run's first process is one, and copying page tables takes long. */
 static void *map_memory(int fd, size_t size, int protection, off_t offset)
 {
 	void *memory = mmap(NULL, size, protection, MAP_SHARED, fd, offset);
 
-	return memory == MAP_FAILED ? NULL : memory;
+	return memory == MAP_FAILED || madvise(memory, size, MADV_DONTFORK) ? NULL : memory;
 }
 
 static bool is_live(const struct sensor *sensor, __u64 cgroup)
@@ -81,8 +83,7 @@ static int slot_map(const struct sensor *sensor, enum map outer)
 static int install_automaton(const struct sensor *sensor)
 {
 	const struct automaton *automaton = sensor->config.automaton;
-	size_t used = offsetof(struct automaton, next) +
-		      sizeof(*automaton->next) * automaton->states * automaton->width;
+	size_t used = automaton_size(automaton);
 
 	cleanup_fd int map = slot_map(sensor, MAP_AUTOMATA);
 	if (map < 0)
@@ -106,17 +107,16 @@ static int deliver(void *context, void *data, size_t size)
 	return 0;
 }
 
-static int open_ring(struct sensor *sensor)
+int sensor_listen(struct sensor *sensor)
 {
 	size_t page = getpagesize();
-	int ring = slot_map(sensor, MAP_RINGS);
 
-	if (ring < 0)
-		return ring;
-	sensor->ring = ring_buffer__new(ring, deliver, sensor, NULL);
-	sensor->consumed = map_memory(ring, page, PROT_READ, 0);
-	sensor->produced = map_memory(ring, page, PROT_READ, (off_t)page);
-	return sensor->ring && sensor->consumed && sensor->produced ? 0 : -errno;
+	sensor->ring = ring_buffer__new(sensor->ring_map, deliver, sensor, NULL);
+	sensor->consumed = map_memory(sensor->ring_map, page, PROT_READ, 0);
+	sensor->produced = map_memory(sensor->ring_map, page, PROT_READ, (off_t)page);
+	if (!sensor->ring || !sensor->consumed || !sensor->produced)
+		return log_errno(-errno, "cannot read the probes' ring");
+	return 0;
 }
 
 static int ask(int program, void *question, __u32 size)
@@ -191,8 +191,8 @@ int sensor_start(const struct sensor_config *config, struct sensor **started)
 	close_fd(&lock);
 	if (!error)
 		error = install_automaton(sensor);
-	if (!error)
-		error = open_ring(sensor);
+	if (!error && (sensor->ring_map = slot_map(sensor, MAP_RINGS)) < 0)
+		error = sensor->ring_map;
 	if (error)
 		return log_errno(error, "cannot set up the run's eBPF maps");
 
@@ -211,6 +211,10 @@ void sensor_stop(struct sensor *sensor)
 	__atomic_store_n(&sensor->run->cgroup, 0, __ATOMIC_SEQ_CST);
 	forget_ended_runs(sensor, MAP_MARKS);
 	bpf_map_delete_elem(sensor->programs.maps[MAP_SLOTS], &sensor->config.cgroup_id);
+}
+
+void sensor_leave(struct sensor *sensor)
+{
 	programs_release(&sensor->programs);
 }
 

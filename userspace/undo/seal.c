@@ -1,8 +1,8 @@
 #include "undo/seal.h"
 
 #include <signal.h>
+#include <sys/file.h>
 #include <sys/pidfd.h>
-#include <sys/wait.h>
 #include <time.h>
 
 #include "base/process.h"
@@ -86,11 +86,12 @@ int witness_start(const struct undo_store *store, const struct user *user, int r
 	return witness < 0 ? log_errno(witness, "cannot start the journal's witness") : witness;
 }
 
-void witness_dismiss(int witness)
+void witness_dismiss(int witness, const struct undo_store *store)
 {
 	if (witness < 0)
 		return;
 	pidfd_send_signal(witness, SIGKILL, NULL, 0);
-	waitid(P_PIDFD, witness, &(siginfo_t){ 0 }, WEXITED);
+	/* It shares the lock, and would keep that until it is gone. */
+	flock(store->history.journal.fd, LOCK_UN);
 	close(witness);
 }

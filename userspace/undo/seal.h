@@ -11,4 +11,4 @@ int undo_seal(struct undo_store *store);
  * run ended. `run` is a pidfd of its first process. Returns the witness's pidfd.
  */
 int witness_start(const struct undo_store *store, const struct user *user, int run);
-void witness_dismiss(int witness);
+void witness_dismiss(int witness, const struct undo_store *store);

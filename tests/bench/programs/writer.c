@@ -42,7 +42,7 @@ int main(int argc, char **argv)
 
 	if (argc != 3)
 		return log_error(EXIT_FAILURE, "usage: writer STATE_DIR COUNT");
-	if (record_create(argv[1], &facts, &record))
+	if (record_create(argv[1], &facts, &record) || record_open(record))
 		return EXIT_FAILURE;
 
 	unsigned long count = strtoul(argv[2], NULL, 10);
