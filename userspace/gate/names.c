@@ -80,8 +80,8 @@ static long remove_name(struct edit *edit, const void *data)
 		struct note gone = { NOTE_GONE, .path = target.path };
 		struct history *history = &edit->files->store.history;
 
-		if (history_note(history, &gone))
-			history_apply(history, &gone);
+		journal_append_soon(&history->journal, &gone);
+		history_apply(history, &gone);
 	}
 	/* Before the last descriptor is closed, which frees the file's blocks. */
 	edit_unlock(edit);

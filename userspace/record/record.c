@@ -14,6 +14,7 @@
 
 /* For the entry that crosses the limit, those that were not measured yet, and the last gap. */
 #define LIMIT_MARGIN (96 << 10)
+#define IDLE_COMMITS 20
 
 /* What is still stored as the file nears its limit. */
 enum fullness {
@@ -36,6 +37,7 @@ struct record {
 	struct engine engine; /* after the latest entry */
 	unsigned int baseline_version;
 	struct backlog backlog;
+	unsigned int quiet_commits; /* asked for since the latest entry */
 };
 
 /* Only root can take a write lock here, and the kernel drops it however the monitor ends. */
@@ -305,6 +307,7 @@ int record_add(struct record *record, const struct entry *entry)
 	cleanup(strings_free) strings_t copies = { 0 };
 	struct stored_entry row = row_of(record, entry);
 
+	record->quiet_commits = 0;
 	redact_row(&row, &copies);
 	row.marks |= moved ? MARK_STATE : 0;
 	if (!row.marks && entry->standing.baseline_version == record->baseline_version &&
@@ -332,7 +335,8 @@ int record_commit(struct record *record)
 
 void record_commit_soon(struct record *record)
 {
-	if (backlog_commit_soon(&record->backlog))
+	/* With no new entry, only a checkpoint can be due. */
+	if (record->quiet_commits++ % IDLE_COMMITS == 0 && backlog_commit_soon(&record->backlog))
 		record_commit(record);
 }
 

@@ -27,7 +27,7 @@ struct sensor {
 	const unsigned long *consumed;
 	const unsigned long *produced;
 	unsigned long misses;
-	LIST(int) marked;
+	LIST(struct mark_key) marked;
 };
 
 /* No fork gets it: the run's first process is one, and copying page tables takes long. */
@@ -46,18 +46,33 @@ static bool is_live(const struct sensor *sensor, __u64 cgroup)
 	       sensor->runs[slot].cgroup == cgroup;
 }
 
-/* For a map whose keys begin with a cgroup's id. */
-static void forget_ended_runs(const struct sensor *sensor, enum map map)
+/* For a map whose keys begin with a cgroup's id. Returns whether it held an entry of an ended run.
+ */
+static bool find_ended_runs(const struct sensor *sensor, enum map map, bool forget)
 {
 	struct mark_key key, next;
 	int fd = sensor->programs.maps[map];
+	bool found = false;
 
 	for (int end = bpf_map_get_next_key(fd, NULL, &next); !end;) {
 		key = next;
 		end = bpf_map_get_next_key(fd, &key, &next);
-		if (!is_live(sensor, key.cgroup))
+		if (is_live(sensor, key.cgroup))
+			continue;
+		found = true;
+		if (forget)
 			bpf_map_delete_elem(fd, &key);
 	}
+	return found;
+}
+
+/* A run's entry in the slots goes last, so it stands for all that a killed monitor left. */
+static void forget_ended_runs(const struct sensor *sensor)
+{
+	if (!find_ended_runs(sensor, MAP_SLOTS, false))
+		return;
+	find_ended_runs(sensor, MAP_MARKS, true);
+	find_ended_runs(sensor, MAP_SLOTS, true);
 }
 
 /* Opens the slot's map inside `outer`, or makes it. */
@@ -141,8 +156,7 @@ static int take_slot(struct sensor *sensor)
 				  PROT_READ | PROT_WRITE, 0);
 	if (!sensor->runs)
 		return -errno;
-	forget_ended_runs(sensor, MAP_MARKS);
-	forget_ended_runs(sensor, MAP_SLOTS);
+	forget_ended_runs(sensor);
 
 	while (sensor->runs[attachment.slot].cgroup)
 		if (++attachment.slot == RUNS_MAX)
@@ -209,7 +223,8 @@ void sensor_stop(struct sensor *sensor)
 		bpf_map_delete_elem(sensor->programs.maps[MAP_AUTOMATA], &slot);
 	}
 	__atomic_store_n(&sensor->run->cgroup, 0, __ATOMIC_SEQ_CST);
-	forget_ended_runs(sensor, MAP_MARKS);
+	list_for_each(key, &sensor->marked)
+		bpf_map_delete_elem(sensor->programs.maps[MAP_MARKS], key);
 	bpf_map_delete_elem(sensor->programs.maps[MAP_SLOTS], &sensor->config.cgroup_id);
 }
 
@@ -302,8 +317,10 @@ int sensor_mark(struct sensor *sensor, int file, const char *path, labels_t labe
 
 	struct mark_key key = { sensor->config.cgroup_id, request.inode };
 	error = bpf_map_update_elem(sensor->programs.maps[MAP_MARKS], &key, &mark, BPF_NOEXIST);
-	if (!error)
-		list_add(&sensor->marked, take_fd(held));
+	if (!error) {
+		list_add(&sensor->marked, key);
+		held = -EBADF; /* it stays open until this process exits */
+	}
 	return error == -EEXIST ? 0 : error;
 }
 

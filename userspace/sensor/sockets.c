@@ -6,6 +6,7 @@
 #include <linux/sock_diag.h>
 #include <linux/unix_diag.h>
 #include <netinet/tcp.h>
+#include <pthread.h>
 #include <string.h>
 
 #include "base/cleanup.h"
@@ -21,9 +22,9 @@ static void close_netlink(struct mnl_socket **netlink)
 		mnl_socket_close(*netlink);
 }
 
-static int ask(int bus, const struct nlmsghdr *request, mnl_cb_t read_answer, void *context)
+static int converse(struct mnl_socket *netlink, const struct nlmsghdr *request,
+		    mnl_cb_t read_answer, void *context)
 {
-	cleanup(close_netlink) struct mnl_socket *netlink = mnl_socket_open2(bus, SOCK_CLOEXEC);
 	char answer[32768] __attribute__((aligned(MNL_ALIGNTO)));
 	int result = MNL_CB_OK;
 
@@ -36,6 +37,13 @@ static int ask(int bus, const struct nlmsghdr *request, mnl_cb_t read_answer, vo
 				  : mnl_cb_run(answer, size, 0, 0, read_answer, context);
 	}
 	return or_errno(result);
+}
+
+static int ask(int bus, const struct nlmsghdr *request, mnl_cb_t read_answer, void *context)
+{
+	cleanup(close_netlink) struct mnl_socket *netlink = mnl_socket_open2(bus, SOCK_CLOEXEC);
+
+	return converse(netlink, request, read_answer, context);
 }
 
 static struct nlmsghdr *request_of(void *buffer, __u16 type, __u16 flags, const void *body,
@@ -68,8 +76,12 @@ static int read_route_type(const struct nlmsghdr *message, void *type)
 	return MNL_CB_STOP;
 }
 
+/* Each connection asks, and making a socket takes longer than that. One answer is queued at once.
+ */
 static int route_type(const struct in6_addr *address)
 {
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct mnl_socket *routes;
 	const void *bytes;
 	size_t size;
 	struct rtmsg route = { .rtm_family = address_bytes(address, &bytes, &size) };
@@ -77,7 +89,10 @@ static int route_type(const struct in6_addr *address)
 	int type = RTN_UNSPEC;
 
 	mnl_attr_put(request, RTA_DST, size, bytes);
-	int error = ask(NETLINK_ROUTE, request, read_route_type, &type);
+	pthread_mutex_lock(&lock);
+	routes = routes ?: mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
+	int error = converse(routes, request, read_route_type, &type);
+	pthread_mutex_unlock(&lock);
 	return error == -ENETUNREACH || error == -EHOSTUNREACH ? RTN_UNICAST : type;
 }
 

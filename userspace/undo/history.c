@@ -335,6 +335,7 @@ void history_close(struct history *history)
 	free(history->files.items);
 	strings_free(&history->places);
 	strings_free(&history->unkept);
+	free(history->journal.pending);
 	close_fd(&history->journal.fd);
 	close_fd(&history->folder);
 	*history = HISTORY_EMPTY;

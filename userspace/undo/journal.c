@@ -3,7 +3,6 @@
 #include <stddef.h>
 #include <string.h>
 #include <sys/sysmacros.h>
-#include <sys/uio.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
@@ -11,6 +10,7 @@
 #include "base/timestamp.h"
 
 #define MAGIC "driftgate undo\n"
+#define PENDING_BYTES 4096
 
 /* The path and the extra follow, each with a NUL. */
 struct stored_note {
@@ -49,24 +49,47 @@ int journal_set_kept_bytes(const struct journal *journal, uint64_t bytes)
 	return pwrite(journal->fd, &bytes, sizeof(bytes), offset) < 0 ? -errno : 0;
 }
 
-int journal_append(struct journal *journal, const struct note *note)
+/* Returns its size. */
+static size_t pend(struct journal *journal, const struct note *note)
 {
 	struct stored_note stored = { note->kind, strlen(note->path), note->extra_size,
 				      note->facts };
-	struct iovec parts[] = {
-		{ &stored, sizeof(stored) },
-		{ (char *)note->path, stored.path_size + 1 },
-		{ (char *)note->extra, stored.extra_size },
-		{ "", 1 },
-	};
-	ssize_t size = (ssize_t)(sizeof(stored) + stored.path_size + stored.extra_size + 2);
+	size_t size = sizeof(stored) + stored.path_size + stored.extra_size + 2;
 
-	ssize_t written = or_errno(pwritev(journal->fd, parts, ARRAY_SIZE(parts), journal->length));
-	journal->last = journal->length;
-	if (written != size)
+	journal->pending = must(realloc(journal->pending, journal->pending_size + size));
+
+	char *end = mempcpy(journal->pending + journal->pending_size, &stored, sizeof(stored));
+	end = stpcpy(end, note->path) + 1;
+	if (stored.extra_size)
+		end = mempcpy(end, note->extra, stored.extra_size);
+	*end = '\0';
+	journal->pending_size += size;
+	return size;
+}
+
+int journal_append(struct journal *journal, const struct note *note)
+{
+	size_t own = pend(journal, note);
+	ssize_t size = (ssize_t)journal->pending_size;
+	ssize_t written = or_errno(pwrite(journal->fd, journal->pending, size, journal->length));
+
+	if (written != size) {
+		journal->pending_size -= own;
+		journal->last = journal->length;
 		return journal_retract(journal) ?: written < 0 ? (int)written : -ENOSPC;
+	}
+	journal->pending_size = 0;
 	journal->length += size;
+	journal->last = journal->length - (off_t)own;
 	return 0;
+}
+
+void journal_append_soon(struct journal *journal, const struct note *note)
+{
+	if (journal->pending_size < PENDING_BYTES)
+		pend(journal, note);
+	else
+		(void)journal_append(journal, note);
 }
 
 int journal_retract(struct journal *journal)

@@ -65,6 +65,8 @@ struct journal {
 	int fd;
 	off_t length;
 	off_t last; /* where the last note begins */
+	char *pending;
+	size_t pending_size;
 };
 
 int journal_create(int folder, struct journal *journal);
@@ -74,6 +76,8 @@ int journal_set_kept_bytes(const struct journal *journal, uint64_t bytes);
 
 /* Whole or not at all. */
 int journal_append(struct journal *journal, const struct note *note);
+/* For a note that `undo` can do without. It is written with a later one. */
+void journal_append_soon(struct journal *journal, const struct note *note);
 /* Takes the last note back. */
 int journal_retract(struct journal *journal);
 
