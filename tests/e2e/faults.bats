@@ -60,7 +60,7 @@ LEAK='echo before; pause; read -r secret <.env; echo "$secret"; echo leaked >&2'
 	mkdir -p "$deep"
 	run -125 as_root sh -c 'echo $$ >"$1/cgroup.procs"; shift; exec "$@"' - "$deep" \
 		driftgate run --state-dir "$STATE" --user "$TESTER" -- touch started
-	find "$top" -depth -type d -delete
+	eventually find "$top" -depth -type d -delete
 	contains "$output" "the probes do not see the run"
 	[[ ! -e started ]]
 }

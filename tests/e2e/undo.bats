@@ -177,7 +177,7 @@ fcntl.ioctl(os.open(".", os.O_RDONLY), 0x5000940f, bytearray(4096))')
 
 	outside 'mkdir -p a/b c; echo 1 >a/b/f; echo 2 >c/g; ln c/g c/h; ln -s g c/l; chmod 555 a/b'
 	remember
-	for step in pwritev:when={2,3,5,8,11} {renameat2,sendfile,mknodat,mkdirat,unlinkat,utimensat}:when=1; do
+	for step in pwrite64:when={2,3,5,8,11} {renameat2,sendfile,mknodat,mkdirat,unlinkat,utimensat}:when=1; do
 		inside 'mv a x; mkdir a; mv x a/y; echo z >a/y/b/f; rm -r c; echo n >c; echo m >notes.txt'
 		run -137 bare strace -o /dev/null -e "inject=${step/:/:signal=KILL:}" \
 			driftgate undo --state-dir "$STATE" last
