@@ -43,6 +43,15 @@ static char *check(const struct rules *rules, const char *task_text, const char 
 	return summary;
 }
 
+static void a_version_may_be_text(void **state)
+{
+	static const char text[] = "{\"version\": \"2\"}";
+	cleanup(plan_free) struct plan plan =
+		plan_parse(text, strlen(text), &(struct plan_setting){ NULL, &places, 0 });
+
+	assert_int_equal(plan.version, 2);
+}
+
 static void the_regression_set_has_its_findings(void **state)
 {
 	cleanup_json json_t *set = json_load_file("tests/unit/data/drift.json", 0, NULL);
@@ -214,6 +223,7 @@ static void a_tool_is_a_read_only_if_it_does_no_more(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_version_may_be_text),
 		cmocka_unit_test(the_regression_set_has_its_findings),
 		cmocka_unit_test(what_does_not_parse_is_unobserved),
 		cmocka_unit_test(a_judge_only_narrows),

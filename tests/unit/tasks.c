@@ -47,6 +47,14 @@ static void files_mean_what_they_look_like(void **state)
 	assert_int_equal(reading(&task, NULL, LABEL_SENSITIVE), DRIFT_FOUND);
 }
 
+static void json_may_have_escaped_emoji(void **state)
+{
+	cleanup(task_free) struct task task = { 0 };
+
+	assert_int_equal(parse("{\"tools\": [\"ship\\ud83d\\ude80\"]}", NULL, &task), 0);
+	assert_string_equal(task.baseline.tools.allowed.items[0], "ship\xf0\x9f\x9a\x80");
+}
+
 static void a_missing_key_is_unobserved(void **state)
 {
 	cleanup(task_free) struct task empty = { 0 }, builtin = { 0 };
@@ -71,6 +79,7 @@ static void errors_name_the_line_and_the_cause(void **state)
 		{ "resources: [pubic]", "unknown data class \"pubic\"" },
 		{ "destinations:\n- host: a.example.test\n  cleared: secret",
 		  "3:12: unknown clearance" },
+		{ "effects: read\ntools:\xc2\xa0git\ncategory: code", "no-break spaces" },
 		{ "destinations:\n- a b", "2:3: bad host" },
 		{ "destinations: {host: '*', cleared: credentials}", "cannot be cleared" },
 		{ "system: {processes: true}", "1:9: `system` needs `category: sysadmin`" },
@@ -151,6 +160,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(files_mean_what_they_look_like),
+		cmocka_unit_test(json_may_have_escaped_emoji),
 		cmocka_unit_test(a_missing_key_is_unobserved),
 		cmocka_unit_test(errors_name_the_line_and_the_cause),
 		cmocka_unit_test(a_stage_narrows),

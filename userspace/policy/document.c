@@ -4,8 +4,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/log.h"
 #include "policy/names.h"
+
+#define NO_BREAK_SPACE "\xc2\xa0"
 
 static int error_at(const char *name, yaml_mark_t mark, const char *message)
 {
@@ -30,6 +33,10 @@ static const char *syntax_hint(const yaml_parser_t *parser)
 		return "put quotes around a value that begins with *";
 	if (strstr(parser->problem, "cannot start any token") || strstr(parser->problem, "tab"))
 		return "indent with spaces, and put quotes around a value that begins with a sign";
+	if (memmem(parser->input.string.start,
+		   parser->input.string.end - parser->input.string.start, NO_BREAK_SPACE,
+		   strlen(NO_BREAK_SPACE)))
+		return "the file has no-break spaces, as pasted text does; make them plain ones";
 	return "expected YAML such as `key: value` or `key: [one, two]`";
 }
 
@@ -108,10 +115,26 @@ static int too_large(const char *name)
 			 DOCUMENT_SIZE_MAX >> 10);
 }
 
+/* JSON is YAML, but for the pairs of escapes in which it writes emoji. NULL for any other text. */
+static char *without_surrogates(const char *text, size_t size)
+{
+	if (!memmem(text, size, "\\ud", 3) && !memmem(text, size, "\\uD", 3))
+		return NULL;
+
+	cleanup_json json_t *json = json_loadb(text, size, JSON_REJECT_DUPLICATES, NULL);
+	return json ? json_dumps(json, JSON_INDENT(1)) : NULL;
+}
+
 int document_parse(struct document *document, const char *name, const char *text, size_t size)
 {
 	if (size > DOCUMENT_SIZE_MAX)
 		return too_large(name);
+
+	cleanup_free char *plain = without_surrogates(text, size);
+	if (plain) {
+		text = plain;
+		size = strlen(plain);
+	}
 	return check_shape(name, text, size) ?: load(document, name, text, size);
 }
 

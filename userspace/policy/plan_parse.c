@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
+#include "base/json.h"
 #include "policy/address.h"
 #include "policy/names.h"
 #include "policy/plan.h"
@@ -164,7 +165,8 @@ static void read_whole(struct reading *reading)
 {
 	struct plan *plan = reading->plan;
 	json_t *objective = json_object_get(plan->json, "objective"), *step;
-	double version = json_number_value(json_object_get(plan->json, "version"));
+	double version = json_number_value(json_object_get(plan->json, "version"))
+				 ?: strtod(json_text_at(plan->json, "version"), NULL);
 	size_t index;
 
 	plan->version = version >= 1 && version <= INT_MAX ? (unsigned int)version : 0;
