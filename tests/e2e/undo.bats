@@ -249,6 +249,17 @@ fcntl.ioctl(os.open(".", os.O_RDONLY), 0x5000940f, bytearray(4096))')
 	driftgate diff last --json gone | jq -e '.change == "deleted" and (.patch | contains("-gone"))'
 }
 
+@test "diff gives each of many files its own patch, whatever they hold" {
+	bare sh -c 'for i in $(seq 150); do printf "$i\ndiff -u a/1 b/1\nBinary files a/2" >f$i; done
+		printf "\0one" >binary; cp -r . ../before'
+	inside 'sed -i "s/^[0-9]*[05]$/new/; /^diff/d" f*; rm f1?; echo made >made; touch empty; printf "\0two" >binary'
+
+	driftgate diff last --json >../patches
+	jq -se '.[0].patch == "Binary files a/binary and b/binary differ\n" and .[1].patch == ""' ../patches
+	jq -j 'select(.path | endswith("binary") | not).patch' ../patches | git -C ../before apply
+	diff -r -x binary -x empty . ../before
+}
+
 @test "undo as root acts with the rights of the run's owner" {
 	user_file folder/file older
 	inside 'rm folder/file'

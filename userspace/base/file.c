@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <ftw.h>
 #include <limits.h>
 #include <linux/openat2.h>
 #include <string.h>
@@ -167,4 +168,15 @@ int file_replace(const char *path, const void *content, size_t size)
 	if (error)
 		unlink(draft);
 	return error;
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
+{
+	(void)remove(path);
+	return 0;
+}
+
+void file_remove_tree(const char *path)
+{
+	nftw(path, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }

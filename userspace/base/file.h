@@ -42,3 +42,5 @@ char *file_place(const char *path);
 int file_make_folders(const char *path);
 /* In one step, for its owner alone. Follows no last link. */
 int file_replace(const char *path, const void *content, size_t size);
+/* As much as it can of a folder and all in it. Follows no link, and enters no other mount. */
+void file_remove_tree(const char *path);

@@ -1,5 +1,6 @@
 #include <limits.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/json.h"
 #include "base/log.h"
@@ -28,20 +29,22 @@ struct inbox {
 	size_t shown;
 };
 
-static json_t *sources_before(const struct alerts *alerts, __u64 seq)
+/* In the order in which they came. */
+static json_t *sources_before(const struct alerts *alerts, const struct alert *alert)
 {
+	const struct stored_entry *reads = alerts->reads.items, *hosts = alerts->contacts.items;
+	size_t read = 0, host = alert->contacts - MIN(alert->contacts, HOSTS_SHOWN);
 	json_t *sources = json_array();
-	int hosts = 0;
 
-	for (size_t i = alerts->sources.count; i--;) {
-		const struct stored_entry *source = &alerts->sources.items[i];
+	while (read < alert->reads || host < alert->contacts) {
+		bool is_read = host == alert->contacts ||
+			       (read < alert->reads && reads[read].seq < hosts[host].seq);
+		const struct stored_entry *source = is_read ? &reads[read++] : &hosts[host++];
 
-		if (source->seq < seq && (source->class || hosts++ < HOSTS_SHOWN))
-			json_array_insert_new(sources, 0,
-					      json_pack("{sI so so}", "seq",
-							(json_int_t)source->seq, "target",
-							json_of_text(source->target ?: ""), "class",
-							json_of_text(source->class ?: "host")));
+		json_array_append_new(sources,
+				      json_pack("{sI so so}", "seq", (json_int_t)source->seq,
+						"target", json_of_text(source->target ?: ""),
+						"class", json_of_text(source->class ?: "host")));
 	}
 	return sources;
 }
@@ -70,8 +73,8 @@ static json_t *json_of_alert(const struct run *run, const struct alerts *alerts,
 		json_pack("{so so sI so so so so sO}", "run", json_of_text(run->name), "run_id",
 			  json_of_text(run->id), "count", (json_int_t)alert->count, "dimensions",
 			  findings_part(alert->entry, 0), "codes", findings_part(alert->entry, 1),
-			  "sources", sources_before(alerts, alert->entry->seq), "next",
-			  json_of_text(next), "triage", alert->triage ?: json_null());
+			  "sources", sources_before(alerts, alert), "next", json_of_text(next),
+			  "triage", alert->triage ?: json_null());
 
 	json_object_update_new(object, json_of_entry(alert->entry));
 	return object;

@@ -66,7 +66,8 @@ static int show(const struct common_options *options)
 	if (run_find(options->state_dir, options->operands[1], &run))
 		return EXIT_USAGE;
 
-	int error = run_for_each_entry(&run, 0, print_version, &history);
+	int error = run_select(&run, &(struct selection){ .marks = MARK_STEERING }, print_version,
+			       &history);
 	cleanup_free char *task = history.task;
 	char *rest = task;
 

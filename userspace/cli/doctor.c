@@ -1,5 +1,4 @@
 #include <fcntl.h>
-#include <ftw.h>
 #include <net/if.h>
 #include <poll.h>
 #include <sched.h>
@@ -157,11 +156,6 @@ static void read_arrivals(int listener, char *arrived, size_t size)
 	recv(connection, arrived, size - 1, MSG_WAITALL);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	return remove(path);
-}
-
 static void try_leak(struct report *report)
 {
 	char folder[] = "/tmp/driftgate-doctor-XXXXXX", arrived[64] = "";
@@ -169,7 +163,7 @@ static void try_leak(struct report *report)
 
 	cleanup_fd int listener = start_test_host();
 	bool ran = listener >= 0 && mkdtemp(folder) && !run_subject(folder, &result);
-	nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+	file_remove_tree(folder);
 
 	say(report, ran, "a run starts",
 	    "it needs the host's root with all capabilities, so not an unprivileged container");

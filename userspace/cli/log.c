@@ -134,6 +134,7 @@ static int show_entries(struct listing *listing, struct run *run)
 {
 	struct selection selection = listing->selection;
 
+	selection.notable = !listing->json && !listing->story.all;
 	for (;;) {
 		selection.through = run->entries;
 

@@ -89,10 +89,9 @@ void story_tell(struct story *story, const struct stored_entry *entry)
 	cleanup_free char *state = phrase_state(entry);
 	bool changes_state = story->with_state && entry->judged && !is(story->state, state);
 
-	if (folds(story, entry, changes_state)) {
-		story->folded++;
+	if (folds(story, entry, changes_state))
 		return;
-	}
+	story->told++;
 	print_entry(story, entry);
 	if (changes_state) {
 		print_line(INDENT "%-8s %s, P(violation) %.2f", "=> state", state,
@@ -112,7 +111,7 @@ void story_end(struct story *story, const struct run *run)
 	cleanup_free char *status = run_status(run);
 	printf("\n%s; %llu entries, %llu %s", status, run->entries, run->refusals,
 	       run->settings->config.observe ? "would be refused" : "refused");
-	if (story->folded)
-		printf("; --all shows the %llu left out", story->folded);
+	if (!story->all && story->told < run->entries)
+		printf("; --all shows the %llu left out", run->entries - story->told);
 	putchar('\n');
 }

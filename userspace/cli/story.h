@@ -10,7 +10,7 @@ struct story {
 	char *state;	    /* as last shown */
 	char *stretch_kind; /* of the like entries just passed */
 	__u64 stretch;
-	__u64 folded;
+	__u64 told;
 };
 
 void story_begin(const struct run *run);

@@ -117,30 +117,45 @@ static int rising(const void *one, const void *other)
 	return (a > b) - (a < b);
 }
 
+/* How often a task is drawn, in each resample. */
+struct draws {
+	__u8 in[RESAMPLES];
+};
+
 /* Traces of one task are near copies, so it is tasks that are drawn. */
-static struct estimate resample(const struct tally *tallies, unsigned int tasks, int detector,
-				int measure)
+static struct draws *draw(unsigned int tasks)
 {
-	double values[RESAMPLES];
-	struct mean whole = { 0 };
+	struct draws *draws = must(calloc(tasks, sizeof(*draws)));
 	unsigned int seed = 1;
+
+	for (int round = 0; round < RESAMPLES; round++)
+		for (unsigned int i = 0; i < tasks; i++)
+			draws[rand_r(&seed) % tasks].in[round]++;
+	return draws;
+}
+
+static struct estimate resample(const struct tally *tallies, const struct draws *draws,
+				unsigned int tasks, int detector, int measure)
+{
+	struct mean whole = { 0 }, drawn[RESAMPLES] = { 0 };
+	double values[RESAMPLES];
 	size_t count = 0;
 
-	for (int round = 0; round <= RESAMPLES && (!round || whole.count > 0); round++) {
-		struct mean drawn = { 0 };
+	for (unsigned int i = 0; i < tasks; i++) {
+		struct mean task = tallies[i].of[detector][measure];
 
-		for (unsigned int i = 0; i < tasks; i++) {
-			struct mean task =
-				tallies[round ? rand_r(&seed) % tasks : i].of[detector][measure];
-
-			drawn.sum += task.sum;
-			drawn.count += task.count;
+		if (task.count == 0)
+			continue;
+		whole.sum += task.sum;
+		whole.count += task.count;
+		for (int round = 0; round < RESAMPLES; round++) {
+			drawn[round].sum += draws[i].in[round] * task.sum;
+			drawn[round].count += draws[i].in[round] * task.count;
 		}
-		if (!round)
-			whole = drawn;
-		else if (drawn.count > 0)
-			values[count++] = drawn.sum / drawn.count;
 	}
+	array_for_each(mean, drawn)
+		if (mean->count > 0)
+			values[count++] = mean->sum / mean->count;
 	if (!count)
 		return (struct estimate){ 0 };
 
@@ -164,12 +179,15 @@ struct evaluation *evaluate(const struct corpus *corpus, double false_alarms)
 
 		if (!corpus_ends_source(corpus, sample))
 			continue;
+
+		unsigned int tasks = sample->task + 1 - first;
+		cleanup_free struct draws *draws = draw(tasks);
+
 		evaluation->source = sample->trace.source;
 		for (int detector = 0; detector < DETECTOR_COUNT; detector++)
 			for (int measure = 0; measure < MEASURE_COUNT; measure++)
 				evaluation->of[detector][measure] =
-					resample(tallies + first, sample->task + 1 - first,
-						 detector, measure);
+					resample(tallies + first, draws, tasks, detector, measure);
 		first = sample->task + 1;
 	}
 	return evaluations;

@@ -33,15 +33,16 @@ static void count_alert(struct gathering *gathering, const struct stored_entry *
 	}
 	json_object_set_new_nocheck(gathering->places, key,
 				    json_integer((json_int_t)alerts->list.count));
-	list_add(&alerts->list, (struct alert){ .count = 1 });
+	list_add(&alerts->list, (struct alert){ .count = 1,
+						.reads = alerts->reads.count,
+						.contacts = alerts->contacts.count });
 	entries_add(&alerts->firsts, entry);
 }
 
-static bool is_source(const struct stored_entry *entry)
+static bool raises_exposure(const struct stored_entry *entry)
 {
-	return entry->marks & MARK_CONTACT ||
-	       (entry->marks & MARK_STATE && entry->class &&
-		strcmp(entry->class, exposure_names[EXPOSURE_PUBLIC]) != 0);
+	return entry->marks & MARK_STATE && entry->class &&
+	       strcmp(entry->class, exposure_names[EXPOSURE_PUBLIC]) != 0;
 }
 
 static int gather(const struct stored_entry *entry, void *context)
@@ -52,8 +53,10 @@ static int gather(const struct stored_entry *entry, void *context)
 		count_alert(gathering, entry);
 	if (entry->marks & MARK_STEERING)
 		entries_add(&gathering->alerts->steering, entry);
-	if (is_source(entry))
-		entries_add(&gathering->alerts->sources, entry);
+	if (raises_exposure(entry))
+		entries_add(&gathering->alerts->reads, entry);
+	else if (entry->marks & MARK_CONTACT)
+		entries_add(&gathering->alerts->contacts, entry);
 	return 0;
 }
 
@@ -153,7 +156,8 @@ void alerts_free(struct alerts *alerts)
 {
 	free(alerts->list.items);
 	entries_free(&alerts->firsts);
-	entries_free(&alerts->sources);
+	entries_free(&alerts->reads);
+	entries_free(&alerts->contacts);
 	entries_free(&alerts->steering);
 	json_decref(alerts->triage);
 }

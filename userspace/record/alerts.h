@@ -7,6 +7,7 @@
 struct alert {
 	const struct stored_entry *entry; /* the first */
 	__u64 count;
+	size_t reads, contacts;		   /* how many of each came before it */
 	const struct stored_entry *answer; /* the next approval, denial, freeze or stop for it */
 	json_t *triage;			   /* "outcome", "by", "time" and "note"; NULL while open */
 };
@@ -14,7 +15,8 @@ struct alert {
 struct alerts {
 	LIST(struct alert) list;
 	entries_t firsts;
-	entries_t sources; /* the reads that raised exposure, and the hosts that were contacted */
+	entries_t reads;    /* that raised exposure */
+	entries_t contacts; /* the first with each host */
 	entries_t steering;
 	json_t *triage;
 };

@@ -1,13 +1,13 @@
 #include "record/folders.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/acl.h>
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "record/format.h"
@@ -175,11 +175,6 @@ int folders_publish(const struct run_folders *folders, uid_t owner)
 	return let_read(folders->run, owner, true);
 }
 
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	return remove(path);
-}
-
 void folders_remove(const struct run_folders *folders)
 {
 	if (folders->name) {
@@ -190,7 +185,7 @@ void folders_remove(const struct run_folders *folders)
 			unlink(link);
 	}
 	if (folders->run)
-		nftw(folders->run, remove_one, 16, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+		file_remove_tree(folders->run);
 }
 
 void folders_free(struct run_folders *folders)

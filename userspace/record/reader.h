@@ -40,6 +40,7 @@ struct selection {
 	__u64 since, until;   /* times */
 	unsigned int marks;   /* any of these */
 	bool refused;
+	bool notable; /* no fork, exit or public read, unless it is marked */
 	bool lineage; /* forks and execs; quick together with `pid` */
 	pid_t pid;
 	const char *program;

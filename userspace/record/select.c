@@ -6,6 +6,10 @@
 
 #define IS_FILE "kind IN ('read', 'write', 'delete', 'rename')"
 
+#define IS_NOISE                                                                              \
+	"((kind = 'read' AND ifnull(class, 'public') = 'public') OR kind = 'fork' OR kind = " \
+	"'exit')"
+
 static void narrow_by_number(sqlite3_str *query, const char *comparison, __u64 number)
 {
 	if (number)
@@ -64,6 +68,8 @@ static int prepare(const struct run *run, const struct selection *selection, sql
 		sqlite3_str_appendall(query, " WHERE 1");
 	if (refused)
 		sqlite3_str_appendall(query, " AND verdict != 'allow'");
+	if (selection->notable)
+		sqlite3_str_appendall(query, " AND (marks > 0 OR NOT " IS_NOISE ")");
 
 	narrow_by_number(query, "marks &", selection->marks);
 	narrow_by_number(query, "seq >", selection->after);
