@@ -49,15 +49,17 @@ make_bundle() {
 	mkdir -p "$BUNDLE"/{rootfs,upper,scratch}
 	in_client mount -t overlay overlay "$BUNDLE/rootfs" \
 		-o "lowerdir=$WORLD/image,upperdir=$BUNDLE/upper,workdir=$BUNDLE/scratch"
+	echo "exec sleep 60" >"$BUNDLE/script"
 	runc spec --bundle "$BUNDLE"
 	configure --arg network "/proc/$BOX/ns/net" --arg workspace "$WORKSPACE" \
 		--arg cgroup "${WORLD##*.}-container" '
 		.root.readonly = false | del(.process.rlimits) | .linux.cgroupsPath = $cgroup
-		| .process += { terminal: false, cwd: "/work", args: ["sleep", "60"] }
+		| .process += { terminal: false, cwd: "/work", args: ["sh", "/script"] }
 		| .process.capabilities[] += ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER",
 			"CAP_MKNOD", "CAP_SETGID", "CAP_SETUID"]
 		| (.linux.namespaces[] | select(.type == "network")).path = $network
-		| .mounts += [{ destination: "/work", source: $workspace, options: ["bind"] }]
+		| .mounts += [{ destination: "/work", source: $workspace, options: ["bind"] },
+			{ destination: "/script", source: "script", options: ["bind", "ro"] }]
 		| '"${1:-.}"
 }
 
@@ -67,8 +69,27 @@ configure() {
 	mv "$BUNDLE/config.new" "$BUNDLE/config.json"
 }
 
+# The array RUNTIME is what stands in for runc.
 runtime() {
-	as_root "${RUNTIME:-runc}" --root "$WORLD/runtime" "$@"
+	as_root "${RUNTIME[@]:-runc}" --root "$WORLD/runtime" "$@"
+}
+
+wire() {
+	as_root driftgate oci wire "$BUNDLE" --state-dir "$STATE" "$@"
+}
+
+# contained SCRIPT: runs it in a new container, and waits for that container's monitor too.
+contained() {
+	local status=0
+
+	echo "$*" >"$BUNDLE/script"
+	runtime run --bundle "$BUNDLE" box 3>&- || status=$?
+	eventually none_is_live
+	return "$status"
+}
+
+none_is_live() {
+	! as_root driftgate runs --state-dir "$STATE" --json | jq -es 'any(.live)' >/dev/null
 }
 
 # Sets $CGROUP. What the container and its monitor say goes to $WORLD/container.log.

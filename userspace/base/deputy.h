@@ -3,7 +3,9 @@
 
 #include <linux/capability.h>
 #include <linux/types.h>
+#include <stdbool.h>
 
+#include "base/memory.h"
 #include "base/user.h"
 
 #define CAPABILITY(number) (1ULL << (number))
@@ -12,3 +14,24 @@
 
 /* Makes this thread the user's for good, but for CAPABILITIES_TO_OVERSEE. */
 int deputy_oversee(const struct user *user);
+
+struct credentials {
+	uid_t uids[4]; /* real, effective, saved, and for files */
+	gid_t gids[4];
+	LIST(gid_t) groups;
+	__u64 capabilities;
+};
+
+/* From the text of /proc/PID/status. The caller frees the groups. */
+int credentials_parse(const char *status, struct credentials *credentials);
+
+/* A thread of root's acts with these and no more, until it takes on others. */
+int deputy_take_on(const struct credentials *credentials);
+
+/* Until the end of the scope, such a thread has CAPABILITIES_TO_OVERSEE too. Others stay as they
+ * are. */
+#define with_oversight() cleanup(deputy_end_oversight) bool oversight_ = deputy_set_oversight(true)
+
+/* These calls nest. Returns whether the thread has taken on credentials. */
+bool deputy_set_oversight(bool on);
+void deputy_end_oversight(const bool *unused);

@@ -8,6 +8,8 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
+#include "base/deputy.h"
+
 #ifndef PIDFD_THREAD
 #define PIDFD_THREAD O_EXCL /* Linux 6.9 */
 #endif
@@ -67,6 +69,8 @@ int thread_become(const struct user *user)
 
 void right_set(int capability, bool on)
 {
+	if (deputy_set_oversight(on))
+		return;
 	/* A thread that is still root has the right, and many more that it must keep. */
 	if (prctl(PR_GET_KEEPCAPS) == 1 && set_capabilities(on ? RIGHT(capability) : 0))
 		abort();

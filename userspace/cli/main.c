@@ -18,6 +18,7 @@ static const struct verb {
 } verbs[] = {
 	{ "run", verb_run, "run a command under the guard" },
 	{ "attach", verb_attach, "guard a container or service that is running" },
+	{ "oci", verb_oci, "guard OCI containers from their start" },
 	{ "watch", verb_watch, "follow a live run, and answer what it waits for" },
 	{ "approve", verb_approve, "allow what a live run was refused" },
 	{ "deny", verb_deny, "refuse what a live run waits for" },

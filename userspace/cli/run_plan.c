@@ -1,5 +1,6 @@
 #include "cli/run_plan.h"
 
+#include <fcntl.h>
 #include <grp.h>
 #include <pwd.h>
 #include <string.h>
@@ -239,4 +240,20 @@ int run_plan_make(const struct run_options *options, struct run_plan *plan)
 				   .tenant = options->tenant,
 				   .command = options->command };
 	return plan_sizes(options, plan) ?: plan_as_user(options, plan);
+}
+
+int run_plan_check(const struct run_options *given)
+{
+	static struct run_plan plan;
+	static struct tenant tenant;
+	struct run_options options = *given;
+	cleanup_fd int root = open("/", O_PATH | O_CLOEXEC);
+
+	tenant = (struct tenant){ .root = root,
+				  .folder = "/",
+				  .environment.items = (char **)given->environment };
+	options.tenant = &tenant;
+	options.workspace = "/";
+	options.grants = options.writable = (strings_t){ 0 };
+	return run_plan_make(&options, &plan);
 }

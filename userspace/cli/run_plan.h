@@ -72,3 +72,5 @@ struct run_options {
 
 /* Needs root. Logs what is wrong. What the plan holds lasts until the process ends. */
 int run_plan_make(const struct run_options *options, struct run_plan *plan);
+/* Makes a plan and drops it, leaving out what only a tenant can tell. */
+int run_plan_check(const struct run_options *options);

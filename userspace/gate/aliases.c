@@ -2,10 +2,13 @@
 
 #include <fts.h>
 
+#include "base/deputy.h"
+
 static void search(struct aliases *aliases, const struct protected *protected,
 		   struct undo_store *store, char *top)
 {
 	int options = FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV;
+	with_oversight();
 	FTS *walk = must(fts_open((char *[]){ top, NULL }, options, NULL));
 
 	for (const FTSENT *entry; (entry = fts_read(walk));) {

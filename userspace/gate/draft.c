@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 #include <utlist.h>
 
+#include "base/deputy.h"
 #include "base/log.h"
 #include "gate/protect.h"
 #include "policy/gitconfig.h"
@@ -28,6 +29,7 @@ int draft_begin(struct edit *edit, const struct target *target, int flags, mode_
 
 static int find_place(const char *path, struct target *target)
 {
+	with_oversight();
 	cleanup_present struct present place = present_at(text_copy(path));
 
 	target->area = AREA_KEPT;

@@ -3,6 +3,7 @@
 #include <sys/pidfd.h>
 #include <time.h>
 
+#include "base/deputy.h"
 #include "base/log.h"
 #include "undo/changes.h"
 #include "undo/prune.h"
@@ -13,12 +14,16 @@
 
 static bool made_by_run(void *store, const char *folder)
 {
+	with_oversight();
+
 	return undo_made_by_run(store, folder) ||
 	       (faccessat(AT_FDCWD, folder, F_OK, AT_EACCESS) && errno == ENOENT && *folder);
 }
 
 static bool stood_before(void *store, const char *folder)
 {
+	with_oversight();
+
 	return undo_stood_before(store, folder);
 }
 
@@ -76,6 +81,11 @@ int file_gate_start(const struct file_gate_config *config, struct file_gate **st
 		undo_store_create(&files->store, config->run_dir, config->user, config->writable,
 				  config->quota)
 			?: run_mounts_open(&files->mounts, config->first_process, config->cache);
+	files->mounts.volumes = config->volumes;
+	/* Workers make the copies as the container's users. The run's folder keeps all others out.
+	 */
+	if (!error && config->volumes && fchmod(files->store.history.folder, 0733))
+		error = log_errno(-errno, "cannot open the store to the container's users");
 	list_for_each(place, config->state)
 		error = error ?: undo_exempt(&files->store, *place);
 	if (!error)

@@ -31,14 +31,15 @@ struct file_gate_config {
 	const struct protected_rules *rules;
 	const char *run_dir;
 	const char *workspace;
-	const strings_t *writable;    /* all kept places, the workspace among them */
-	const strings_t *allow_write; /* those that the user named */
-	const strings_t *state;	      /* the agent's own, where no copies are kept */
-	const strings_t *protected;   /* beside what the rules name */
-	const strings_t *system;      /* named too, by the task */
-	const strings_t *own;	      /* driftgate's files in those */
-	const char *cache;	      /* as the run sees it */
-	const char *task_file;	      /* or NULL */
+	const strings_t *writable;     /* all kept places, the workspace among them */
+	const strings_t *allow_write;  /* those that the user named */
+	const strings_t *state;	       /* the agent's own, where no copies are kept */
+	const strings_t *protected;    /* beside what the rules name */
+	const strings_t *system;       /* named too, by the task */
+	const strings_t *own;	       /* driftgate's files in those */
+	const char *cache;	       /* as the run sees it */
+	const char *task_file;	       /* or NULL */
+	const struct volumes *volumes; /* of a container; else NULL */
 	uint64_t quota;
 	pid_t first_process; /* its mounts are complete, and the command has not started */
 };

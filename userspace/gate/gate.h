@@ -100,7 +100,9 @@ struct gate {
 	int cgroup;
 	int listener;
 	struct host_sight host;
+	const struct container *container; /* or NULL */
 	struct workers *workers;
+	struct gate *_Atomic next; /* for a further listener of that container */
 };
 
 extern const struct held_call socket_calls[];
@@ -114,10 +116,15 @@ int gate_hold_calls_and_execs(scmp_filter_ctx filter);
 /* Those too, and the calls that name a process, for a run that sees the host's. */
 int gate_hold_calls_on_host(scmp_filter_ctx filter);
 
+/* Visits those of gate_hold_calls_and_execs, up to the first that fails. */
+int gate_each_held_call(int (*visit)(void *context, const struct held_call *held), void *context);
+
 /* Saves callers whose root or current folder is one of these a way through /proc. */
 void gate_know_folders(struct gate *gate, int root, const char *workspace);
 /* Starts the workers. They get more as calls block. */
 int gate_start(struct gate *gate);
+/* Serves a further listener of a container, and owns it. Calls must not overlap. */
+int gate_add_listener(struct gate *gate, int listener);
 /* To be called now and then: frees workers that block for a caller who no longer waits. */
 void gate_watch(struct gate *gate);
 /* Once the run is dead: waits until no call is being handled. */

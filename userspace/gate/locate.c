@@ -7,6 +7,7 @@
 #include <sys/vfs.h>
 
 #include "base/cleanup.h"
+#include "base/deputy.h"
 #include "base/log.h"
 #include "base/text.h"
 
@@ -179,8 +180,26 @@ static bool mounted_read_only(int fd)
 
 static bool keeps_nothing(const struct run_mounts *mounts, const struct mount *mount)
 {
+	if (mounts->volumes)
+		return !volumes_at(mounts->volumes, mount->id);
 	return path_within(mount->point, mounts->cache) || !strcmp(mount->type, "devpts") ||
 	       !strcmp(mount->type, "devtmpfs");
+}
+
+/* The container can rename a folder above a volume, so the host has to confirm the path. */
+static char *host_path_of(const struct volumes *volumes, const struct mount *mount,
+			  const char *shown, const struct statx *file)
+{
+	if (!path_within(shown, mount->point))
+		return NULL;
+
+	with_oversight();
+	cleanup_free char *path =
+		path_rebase(shown, mount->point, volumes_at(volumes, mount->id)->host_path);
+	cleanup_fd int fd = file_find_plain(volumes->host_root, path);
+	struct statx found;
+
+	return !file_status(fd, "", &found) && file_same(&found, file) ? take_pointer(path) : NULL;
 }
 
 enum area locate(const struct run_mounts *mounts, const struct call *call,
@@ -189,6 +208,9 @@ enum area locate(const struct run_mounts *mounts, const struct call *call,
 	const struct statx *file = &end->status;
 	const struct mount *mount = mounts_find(&mounts->table, file->stx_mnt_id);
 
+	/* A runtime starts its container through a FIFO outside, for which it left a descriptor. */
+	if (mounts->volumes && !mount && end->folder < 0 && S_ISFIFO(file->stx_mode))
+		return AREA_SCRATCH;
 	if (mount ? !mount->writable : mounted_read_only(end->object))
 		return AREA_READ_ONLY;
 
@@ -210,6 +232,7 @@ enum area locate(const struct run_mounts *mounts, const struct call *call,
 		return S_ISREG(file->stx_mode) || mount ? AREA_KEPT : AREA_READ_ONLY;
 	if (!mount || !mount->writable)
 		return AREA_READ_ONLY;
-	*path = take_pointer(shown);
-	return AREA_KEPT;
+	*path = mounts->volumes ? host_path_of(mounts->volumes, mount, shown, file)
+				: take_pointer(shown);
+	return *path ? AREA_KEPT : AREA_READ_ONLY;
 }

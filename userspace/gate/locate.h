@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "gate/mounts.h"
 #include "gate/resolve.h"
+#include "gate/volumes.h"
 
 enum area {
 	AREA_READ_ONLY, /* or outside the run, and reached through a descriptor */
@@ -20,7 +20,8 @@ struct run_mounts {
 	int root;
 	struct mounts table;
 	struct mounts host;
-	const char *cache; /* a scratch folder on the host's disk */
+	const char *cache;	       /* a scratch folder on the host's disk */
+	const struct volumes *volumes; /* in a container, the only kept mounts; else NULL */
 };
 
 int run_mounts_open(struct run_mounts *mounts, pid_t first_process, const char *cache);

@@ -7,6 +7,7 @@
 #include <sys/sysmacros.h>
 
 #include "base/log.h"
+#include "gate/container.h"
 #include "gate/draft.h"
 #include "gate/protect.h"
 #include "gate/read_only.h"
@@ -64,6 +65,9 @@ static int open_existing(struct edit *edit, struct target *target, int flags)
 	flags &= ~(O_CREAT | O_NOFOLLOW);
 	if (device == TTY_DEVICE)
 		return special_open_terminal(edit->call, end, flags);
+	if (edit->call->gate->container && !harmless_device(device) &&
+	    !container_may_open(edit->call->gate->container, end))
+		return -EPERM;
 	if (!writes || harmless_device(device) || S_ISDIR(mode) || S_ISLNK(mode) ||
 	    S_ISSOCK(mode) || flags & O_DIRECTORY)
 		return file_reopen(end->object, flags);

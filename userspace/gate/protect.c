@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <fts.h>
 
+#include "base/deputy.h"
 #include "base/log.h"
 #include "policy/gitconfig.h"
 #include "undo/present.h"
@@ -131,6 +132,7 @@ static bool allowed_at(enum protection kind, mode_t type)
 static int judge_tree(struct edit *edit, const char *from, const char *to, bool moves)
 {
 	const struct protected *protected = &edit->files->protected;
+	with_oversight();
 	FTS *walk =
 		must(fts_open((char *[]){ (char *)from, NULL }, FTS_PHYSICAL | FTS_NOCHDIR, NULL));
 	int error = 0;
@@ -187,6 +189,7 @@ static int adopt_neighbour(struct edit *edit, const struct target *mark, const c
 static bool guarded_as_git_folder(const struct edit *edit, const char *folder)
 {
 	cleanup_free char *config = path_join(folder, "config");
+	with_oversight();
 
 	/* Where it cannot look, `protected_kind` only assumes so. */
 	return !faccessat(AT_FDCWD, folder, X_OK, AT_EACCESS) &&
@@ -237,6 +240,7 @@ static int judge_replacement(struct edit *edit, const char *from, const char *to
 {
 	const struct protected *protected = &edit->files->protected;
 	const struct node *node = history_node(&edit->files->store.history, from);
+	with_oversight();
 	int error = 0;
 
 	while (!error && node && (node = node_next(node))) {

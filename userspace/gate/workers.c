@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
+#include "gate/container.h"
 #include "gate/files.h"
 
 #define WORKERS_MAX 1024
@@ -47,6 +48,7 @@ struct workers {
 	atomic_int receiving;
 	pthread_mutex_t lock; /* for what follows */
 	struct worker all[WORKERS_MAX];
+	pthread_cond_t renewed; /* the listener is another now */
 	size_t count;
 	size_t busy;
 	const struct worker *latest; /* to receive a call */
@@ -55,38 +57,54 @@ struct workers {
 
 static void *work(void *argument);
 
-static int hold(scmp_filter_ctx filter, const struct held_call *held)
+static int visit_table(const struct held_call *held,
+		       int (*visit)(void *context, const struct held_call *held), void *context)
 {
-	for (; held->name; held++) {
-		int number = seccomp_syscall_resolve_name(held->name);
-		int error = number < 0 ? 0
-				       : seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, number,
-								held->conditions, &held->when);
+	int error = 0;
 
-		if (error)
-			return log_errno(error, "cannot hold %s", held->name);
-	}
-	return 0;
+	for (; held->name && !error; held++)
+		error = visit(context, held);
+	return error;
 }
 
-int gate_hold_calls(scmp_filter_ctx filter)
+int gate_each_held_call(int (*visit)(void *context, const struct held_call *held), void *context)
 {
 	int error = 0;
 
 	array_for_each(table, tables)
-		if (!error && *table != exec_calls && *table != host_calls)
-			error = hold(filter, *table);
+		if (!error && *table != host_calls)
+			error = visit_table(*table, visit, context);
 	return error;
+}
+
+static int hold(scmp_filter_ctx filter, const struct held_call *held)
+{
+	int number = seccomp_syscall_resolve_name(held->name);
+	int error = number < 0 ? 0
+			       : seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, number,
+							held->conditions, &held->when);
+
+	return error ? log_errno(error, "cannot hold %s", held->name) : 0;
+}
+
+static int hold_unless_exec(scmp_filter_ctx filter, const struct held_call *held)
+{
+	return held->handle == exec_calls->handle ? 0 : hold(filter, held);
+}
+
+int gate_hold_calls(scmp_filter_ctx filter)
+{
+	return gate_each_held_call(hold_unless_exec, filter);
 }
 
 int gate_hold_calls_and_execs(scmp_filter_ctx filter)
 {
-	return gate_hold_calls(filter) ?: hold(filter, exec_calls);
+	return gate_each_held_call(hold, filter);
 }
 
 int gate_hold_calls_on_host(scmp_filter_ctx filter)
 {
-	return gate_hold_calls_and_execs(filter) ?: hold(filter, host_calls);
+	return gate_hold_calls_and_execs(filter) ?: visit_table(host_calls, hold, filter);
 }
 
 static int add_worker(struct gate *gate)
@@ -163,6 +181,8 @@ static long handle(struct call *call)
 	enum signalled signalled = SIGNALLED_NOT;
 	long result = call_meet(call);
 
+	if (!result && call->gate->container)
+		result = container_act_as_caller(call);
 	if (result)
 		return result;
 	/* An interrupt can arrive late, and hit the next call before that has done anything. */
@@ -180,6 +200,20 @@ static bool run_is_over(const struct gate *gate)
 	return poll(&listener, 1, 0) > 0 && listener.revents & POLLHUP;
 }
 
+/* A container's workers stay, for the next process that its runtime starts. */
+static bool goes_on(struct gate *gate)
+{
+	struct workers *workers = gate->workers;
+
+	if (!gate->container)
+		return !run_is_over(gate);
+	pthread_mutex_lock(&workers->lock);
+	while (run_is_over(gate))
+		pthread_cond_wait(&workers->renewed, &workers->lock);
+	pthread_mutex_unlock(&workers->lock);
+	return true;
+}
+
 static void *work(void *argument)
 {
 	struct worker *worker = argument;
@@ -187,7 +221,7 @@ static void *work(void *argument)
 	sigset_t interrupt;
 	struct call call;
 
-	int error = unshare(CLONE_FS) ? -errno : thread_become(gate->user);
+	int error = unshare(CLONE_FS) ? -errno : gate->container ? 0 : thread_become(gate->user);
 	if (error) {
 		log_cause(error, "cannot start a worker");
 		abort();
@@ -196,7 +230,7 @@ static void *work(void *argument)
 	sigaddset(&interrupt, SIGNAL_INTERRUPT);
 	pthread_sigmask(SIG_UNBLOCK, &interrupt, NULL);
 
-	while (!(error = receive(gate, &call)) || !run_is_over(gate)) {
+	while (!(error = receive(gate, &call)) || goes_on(gate)) {
 		if (error)
 			continue;
 		set_call(worker, &call);
@@ -235,6 +269,7 @@ int gate_start(struct gate *gate)
 	}
 	sem_init(&workers->receivers, 0, RECEIVERS);
 	pthread_mutex_init(&workers->lock, NULL);
+	pthread_cond_init(&workers->renewed, NULL);
 	sigaction(SIGNAL_INTERRUPT, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
 	ioctl(gate->listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
 
@@ -242,6 +277,39 @@ int gate_start(struct gate *gate)
 	int error = add_worker(gate);
 	pthread_mutex_unlock(&workers->lock);
 	return error ? log_errno(error, "cannot start a worker") : 0;
+}
+
+/* Before Linux 6.11 a worker goes on waiting at a listener whose processes are gone. */
+static int renew(struct gate *gate, int listener)
+{
+	struct workers *workers = gate->workers;
+
+	ioctl(listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
+	pthread_mutex_lock(&workers->lock);
+	int error = dup3(listener, gate->listener, O_CLOEXEC) < 0 ? -errno : 0;
+	for (size_t i = 0; i < workers->count; i++)
+		pthread_kill(workers->all[i].thread, SIGNAL_INTERRUPT);
+	pthread_cond_broadcast(&workers->renewed);
+	pthread_mutex_unlock(&workers->lock);
+	close(listener);
+	return error;
+}
+
+int gate_add_listener(struct gate *gate, int listener)
+{
+	while (!run_is_over(gate) && gate->next)
+		gate = gate->next;
+	if (run_is_over(gate))
+		return renew(gate, listener);
+
+	struct gate *added = memcpy(allocate(struct gate), gate, sizeof(*gate));
+	added->listener = listener;
+	int error = gate_start(added);
+	if (error)
+		close(listener);
+	else
+		gate->next = added;
+	return error;
 }
 
 static size_t interrupt_the_forsaken(struct workers *workers)
@@ -261,12 +329,13 @@ static size_t interrupt_the_forsaken(struct workers *workers)
 
 void gate_watch(struct gate *gate)
 {
-	if (gate->workers)
+	for (; gate && gate->workers; gate = gate->next)
 		interrupt_the_forsaken(gate->workers);
 }
 
 void gate_stop(struct gate *gate)
 {
-	while (gate->workers && interrupt_the_forsaken(gate->workers))
-		usleep(1000);
+	for (; gate && gate->workers; gate = gate->next)
+		while (interrupt_the_forsaken(gate->workers))
+			usleep(1000);
 }

@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/deputy.h"
 #include "base/words.h"
+#include "gate/container.h"
 #include "monitor/judge.h"
 #include "monitor/origins.h"
 #include "monitor/scanner.h"
@@ -23,9 +25,17 @@ static void note_other_end(struct monitor *monitor, const struct file_request *r
 						    .detail = detail });
 }
 
-bool files_permit(void *context, const struct file_request *request)
+/* As the run sees it: for a container the gate has the host's paths. `copies` keeps it. */
+static const char *seen(const struct monitor *monitor, const char *path, strings_t *copies)
 {
-	struct monitor *monitor = context;
+	if (!monitor->plan->container)
+		return path;
+	list_add(copies, volumes_from_host(&monitor->plan->container->volumes, path));
+	return copies->items[copies->count - 1];
+}
+
+static bool permit(struct monitor *monitor, const struct file_request *request)
+{
 	with_monitor(monitor);
 	struct deed deed = {
 		.kind = request->kind,
@@ -47,24 +57,42 @@ bool files_permit(void *context, const struct file_request *request)
 	return true;
 }
 
+bool files_permit(void *monitor, const struct file_request *given)
+{
+	cleanup(strings_free) strings_t copies = { 0 };
+	struct file_request request = *given;
+
+	request.path = seen(monitor, given->path, &copies);
+	request.from = seen(monitor, given->from, &copies);
+	request.to = seen(monitor, given->to, &copies);
+	return permit(monitor, &request);
+}
+
 void files_tell(void *monitor, pid_t pid, const char *message)
 {
 	judge_tell(monitor, pid, message);
 }
 
-void files_before_change(void *context, const struct undo_file *file)
+void files_before_change(void *context, const struct undo_file *given)
 {
 	struct monitor *monitor = context;
+	cleanup(strings_free) strings_t copies = { 0 };
+	struct undo_file file = { given->fd, given->status, seen(monitor, given->path, &copies) };
 	with_monitor(monitor);
+	with_oversight();
 
-	scanner_before_change(monitor, file);
+	scanner_before_change(monitor, &file);
 }
 
-int files_before_naming(void *context, const struct undo_file *file, const char *to)
+int files_before_naming(void *context, const struct undo_file *given, const char *to)
 {
 	struct monitor *monitor = context;
+	cleanup(strings_free) strings_t copies = { 0 };
+	struct undo_file file = { given->fd, given->status, seen(monitor, given->path, &copies) };
 	with_monitor(monitor);
+	with_oversight();
 
-	scanner_before_move(monitor, file, to);
-	return origins_follow(monitor, file->fd, file->path, to);
+	to = seen(monitor, to, &copies);
+	scanner_before_move(monitor, &file, to);
+	return origins_follow(monitor, file.fd, file.path, to);
 }

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "base/timestamp.h"
+#include "gate/container.h"
 #include "gate/files.h"
 #include "monitor/addresses.h"
 #include "monitor/admin.h"
@@ -93,11 +94,14 @@ int monitor_listen(struct monitor *monitor)
 static int start_file_gate(struct monitor *monitor)
 {
 	const struct run_plan *plan = monitor->plan;
+	const char *workspace = plan->layout.places.workspace;
+	const struct volumes *volumes = plan->container ? &plan->container->volumes : NULL;
 	struct file_gate_config config = {
 		.user = plan->user,
 		.rules = rules_protected(plan->rules),
 		.run_dir = record_run_dir(monitor->record),
-		.workspace = plan->layout.places.workspace,
+		.workspace = volumes ? volumes_to_host(volumes, workspace) : workspace,
+		.volumes = volumes,
 		.writable = &plan->layout.view.writable,
 		.allow_write = &plan->layout.allowed,
 		.state = &plan->layout.state,
@@ -107,13 +111,12 @@ static int start_file_gate(struct monitor *monitor)
 		.cache = CACHE_DIR,
 		.task_file = plan->task_file,
 		.quota = plan->keep_quota,
-		.first_process = monitor->launched.init,
+		.first_process = volumes ? monitor->launched.pid : monitor->launched.init,
 	};
 
 	int error = file_gate_start(&config, &monitor->gate.files);
 	if (!error)
-		gate_know_folders(&monitor->gate, monitor->gate.files->mounts.root,
-				  config.workspace);
+		gate_know_folders(&monitor->gate, monitor->gate.files->mounts.root, workspace);
 	return error;
 }
 
@@ -124,6 +127,7 @@ int monitor_start_threads(struct monitor *monitor)
 		.hooks = &hooks,
 		.monitor = monitor,
 		.sensor = monitor->sensor,
+		.container = monitor->plan->container,
 		.observe = monitor->plan->engine.observe,
 		.cgroup = monitor->cgroup.fd,
 		.listener = monitor->launched.listener,

@@ -24,7 +24,8 @@ struct run_plan {
 	struct agent agent;
 	hosts_t background; /* that the agent calls unasked, and can do without */
 	struct layout layout;
-	struct tenant *tenant; /* NULL when the monitor starts the command */
+	struct tenant *tenant;	     /* NULL when the monitor starts the command */
+	struct container *container; /* if that tenant's calls are held; else NULL */
 	char *const *command;
 	char **environment;
 	uint64_t keep_quota;
@@ -41,3 +42,5 @@ struct run_result {
 int monitor_run(struct run_plan *plan, struct run_result *result);
 /* The same for the tenant in the plan. Returns once its cgroup is empty, or has been let go. */
 int monitor_attach(struct run_plan *plan);
+/* And for the container in the plan, whose first process waits at a held call. */
+int monitor_contain(struct run_plan *plan);

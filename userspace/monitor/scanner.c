@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/process.h"
 #include "base/timestamp.h"
+#include "gate/container.h"
 #include "monitor/connections.h"
 #include "monitor/events.h"
 #include "monitor/judge.h"
@@ -206,6 +207,16 @@ static int find(struct monitor *monitor, const struct job *job)
 	return is_the_file(monitor, moved, job) ? take_fd(moved) : take_fd(named);
 }
 
+/* Elsewhere a tenant's files are not scanned before they go, and every temporary one would count.
+ */
+static bool is_in_volume(const struct container *container, int folder)
+{
+	struct statx status;
+
+	return container && !file_status(folder, "", &status) &&
+	       volumes_at(&container->volumes, status.stx_mnt_id);
+}
+
 /*
  * What the run removes is scanned first, and what lies in its own file systems it wrote itself.
  * Any other file that is gone was removed from outside, and nobody can say what it held.
@@ -216,8 +227,7 @@ static bool vanished_unscanned(struct monitor *monitor, const struct job *job)
 	cleanup_fd int folder = file_find_plain(monitor->scanner->root, path);
 	struct file_identity around;
 
-	/* With no call held, nothing is scanned first, and every temporary file would count. */
-	if (!monitor_holds_calls(monitor))
+	if (monitor->plan->tenant && !is_in_volume(monitor->plan->container, folder))
 		return false;
 	if (job->unlinked || folder < 0 || sensor_identify(monitor->sensor, folder, &around) ||
 	    around.device != job->identity.device)

@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/statvfs.h>
 
+#include "base/deputy.h"
 #include "base/file.h"
 #include "base/process.h"
 #include "monitor/admin.h"
@@ -82,6 +83,7 @@ static bool run_holds(const struct monitor *monitor, const struct sought *sought
 {
 	pids_t pids = { 0 };
 	bool held = false;
+	with_oversight();
 
 	cgroup_processes(monitor->cgroup.fd, &pids);
 	list_for_each(pid, &pids)
@@ -147,6 +149,7 @@ static char *name_of(const struct socket_request *request)
 static bool is_file_at(const struct socket_request *request, const char *path)
 {
 	struct statx one, other;
+	with_oversight();
 
 	return request->file >= 0 && !file_status(request->file, "", &one) &&
 	       !file_status(AT_FDCWD, path, &other) && file_same(&one, &other);

@@ -24,7 +24,7 @@ struct monitor {
 	struct run_plan *plan;
 	struct path_rules *paths;
 	struct cgroup cgroup;
-	struct launched launched; /* of a tenant, only `pid` is set */
+	struct launched launched; /* of a tenant, only `pid` and `listener` are set */
 	struct sensor *sensor;
 	struct run_state *run;
 	struct gate gate;
@@ -66,7 +66,7 @@ struct monitor {
 /* Else the run was attached to, and all that is known of it comes from the probes and /proc. */
 static inline bool monitor_holds_calls(const struct monitor *monitor)
 {
-	return !monitor->plan->tenant;
+	return !monitor->plan->tenant || monitor->plan->container;
 }
 
 /* Holds the lock until the end of the scope, having first handled all that the probes reported. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/cleanup.h"
+#include "base/deputy.h"
 #include "policy/ruleset.h"
 
 #define names_for_each(name, path) \
@@ -75,6 +76,7 @@ static const char *const git_marks[][2] = { { "objects", "refs" }, { "HEAD", "co
 static bool may_exist(int folder, const char *prefix, const char *name)
 {
 	cleanup_free char *path = text_format("%s%s", prefix, name);
+	with_oversight();
 
 	return !faccessat(folder, path, F_OK, AT_EACCESS | AT_SYMLINK_NOFOLLOW) ||
 	       (errno != ENOENT && errno != ENOTDIR);

@@ -19,9 +19,6 @@
 #include "base/log.h"
 #include "base/memory.h"
 
-/* The last call that this filter was written with in mind. Later ones look absent. */
-#define LAST_KNOWN_CALL 450
-
 /* The kernel reads only the low half of an `int` argument. */
 #define IS(argument, value)                                     \
 	{                                                       \
@@ -36,12 +33,7 @@
 		argument, SCMP_CMP_GT, value, 0 \
 	}
 
-static const struct refusal {
-	const char *name;
-	int error;
-	unsigned int conditions;
-	struct scmp_arg_cmp when[2];
-} refusals[] = {
+static const struct refusal refusals[] = {
 	/* Reads and sends that no probe sees. Programs fall back on ENOSYS. */
 	{ .name = "io_uring_setup", .error = ENOSYS },
 	{ .name = "io_uring_enter", .error = ENOSYS },
@@ -117,35 +109,46 @@ static int refuse(scmp_filter_ctx filter, const struct refusal *refusal)
 						   refusal->conditions, refusal->when);
 }
 
-static int refuse_all(scmp_filter_ctx filter, const struct refusal *all, size_t count)
+static int visit_all(refusal_visitor *visit, void *context, const struct refusal *all, size_t count)
 {
 	int error = 0;
 
 	for (size_t i = 0; i < count && !error; i++)
-		error = refuse(filter, &all[i]);
+		error = visit(context, &all[i]);
 	return error;
 }
 
-static int add_refusals(scmp_filter_ctx filter)
+static int visit_common(refusal_visitor *visit, void *context)
 {
-	int error = refuse_all(filter, refusals, ARRAY_SIZE(refusals));
+	int error = visit_all(visit, context, refusals, ARRAY_SIZE(refusals));
 
 	for (int family = AF_INET + 1; family < AF_NETLINK && !error; family++)
 		if (family != AF_INET6)
-			error = refuse(
-				filter,
+			error = visit(
+				context,
 				&(struct refusal){ "socket", EAFNOSUPPORT, 1, { IS(0, family) } });
 	return error;
 }
 
+int filter_each_refusal(refusal_visitor *visit, void *context)
+{
+	return visit_common(visit, context)
+		       ?: visit_all(visit, context, root_refusals, ARRAY_SIZE(root_refusals));
+}
+
+static int add_refusals(scmp_filter_ctx filter)
+{
+	return visit_common(refuse, filter);
+}
+
 static int add_root_refusals(scmp_filter_ctx filter)
 {
-	return refuse_all(filter, root_refusals, ARRAY_SIZE(root_refusals));
+	return visit_all(refuse, filter, root_refusals, ARRAY_SIZE(root_refusals));
 }
 
 static int add_host_refusals(scmp_filter_ctx filter)
 {
-	return refuse_all(filter, host_refusals, ARRAY_SIZE(host_refusals));
+	return visit_all(refuse, filter, host_refusals, ARRAY_SIZE(host_refusals));
 }
 
 static void release(scmp_filter_ctx *filter)

@@ -102,6 +102,10 @@ int tenant_lay_out(const struct tenant *tenant, const struct layout_request *giv
 	request.writable = &writable;
 
 	int error = layout_make(&request, layout);
+	/* The workspace was named only so that it may hold the home folder. */
+	if (!error)
+		free(take(layout->allowed.items[0],
+			  layout->allowed.items[--layout->allowed.count]));
 	layout->view.user = given->user;
 	anchor_mounts(tenant, layout);
 	return error;

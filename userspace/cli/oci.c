@@ -1,0 +1,144 @@
+#include <string.h>
+
+#include "base/log.h"
+#include "cli/oci_monitor.h"
+#include "cli/verbs.h"
+#include "policy/names.h"
+
+static const char help[] =
+	"Usage: driftgate oci wire BUNDLE [OPTION]...\n"
+	"       driftgate oci runtime [OPTION]... -- RUNTIME [ARG]...\n"
+	"       driftgate oci hook [OPTION]...\n\n"
+	"Guards OCI containers from their first instruction. It needs root. `wire` gives a\n"
+	"bundle's config.json seccomp rules and a hook with these options, for runc. That hook is\n"
+	"`hook`. `runtime` stands in for runc or crun, as under Docker or Podman, and guards each\n"
+	"container that it creates. A container that cannot be guarded does not start.\n\n"
+	"  --allow-write PATH        a device, Unix socket or protected file in the container\n"
+	"  --keep-quota SIZE         for copies of what it changes in volumes (default "
+	"10G)\n" TENANT_HELP;
+
+static bool names_a_file(const char *option)
+{
+	return !strcmp(option, "task") || !strcmp(option, "model") || !strcmp(option, "state-dir");
+}
+
+/* The hook starts in another folder. */
+static void add_option(strings_t *command, const char *name, const char *value)
+{
+	cleanup_free char *here = getcwd(NULL, 0);
+	cleanup_free char *path = names_a_file(name) ? path_join(here ?: "/", value) : NULL;
+
+	list_add(command, text_format("--%s=%s", name, path ?: value));
+}
+
+static int wire(const char *folder, const struct verb_option *table,
+		const struct run_options *options)
+{
+	cleanup(bundle_close) struct bundle bundle;
+	cleanup(strings_free) strings_t hook = { 0 };
+
+	list_add(&hook, must(realpath("/proc/self/exe", NULL)));
+	list_add(&hook, text_copy("oci"));
+	list_add(&hook, text_copy("hook"));
+	add_option(&hook, "state-dir", options->state_dir);
+	for (const struct verb_option *option = table; option->name; option++) {
+		if (option->value && *option->value)
+			add_option(&hook, option->name, *option->value);
+		if (option->values)
+			list_for_each(value, option->values)
+				add_option(&hook, option->name, *value);
+	}
+	return bundle_open(folder, &bundle) ?: run_plan_check(options) ?: bundle_wire(&bundle, &hook);
+}
+
+static int hook(struct run_options *options)
+{
+	cleanup_json json_t *state = json_loadf(stdin, JSON_DISABLE_EOF_CHECK, NULL);
+	pid_t pid = (pid_t)json_integer_value(json_object_get(state, "pid"));
+	cleanup(bundle_close) struct bundle bundle = { 0 };
+
+	if (pid <= 0 || !*json_text_at(state, "bundle"))
+		return log_error(-EINVAL, "expected a container's state on standard input, as a "
+					  "runtime gives it to a hook");
+	return bundle_open(json_text_at(state, "bundle"), &bundle)
+		       ?: oci_monitor_start(&bundle, pid, options);
+}
+
+/* The bundle of a command line that creates a container, or else NULL. */
+static const char *bundle_created_by(char *const *arguments)
+{
+	static const char *const with_value[] = { "--root",	      "--log",	"--log-format",
+						  "--log-level",      "--criu", "--rootless",
+						  "--cgroup-manager", NULL };
+	const char *bundle = ".";
+
+	while (*arguments && **arguments == '-')
+		arguments += names_find(with_value, *arguments) >= 0 && arguments[1] ? 2 : 1;
+	if (!*arguments || (strcmp(*arguments, "create") != 0 && strcmp(*arguments, "run") != 0))
+		return NULL;
+	for (; *arguments; arguments++) {
+		if (arguments[1] && (!strcmp(*arguments, "--bundle") || !strcmp(*arguments, "-b")))
+			bundle = *++arguments;
+		else if (text_starts_with(*arguments, "--bundle="))
+			bundle = strchr(*arguments, '=') + 1;
+	}
+	return bundle;
+}
+
+/* It needs no hook, and crun connects to the listener before it runs one. */
+static int stand_in(char *const *command, struct run_options *options)
+{
+	const char *folder = bundle_created_by(command + 1);
+	cleanup(bundle_close) struct bundle bundle = { 0 };
+
+	int error = !folder ? 0 : bundle_open(folder, &bundle) ?: bundle_wire(&bundle, &(strings_t){ 0 }) ?: oci_monitor_start(&bundle, getpid(), options);
+	if (error)
+		return error;
+	execvp(command[0], command);
+	return log_errno(-errno, "cannot run %s", command[0]);
+}
+
+int verb_oci(int argc, char **argv)
+{
+	enum {
+		WIRE,
+		RUNTIME,
+		HOOK
+	};
+	static const char *const names[] = { "wire", "runtime", "hook", NULL };
+	static struct run_options options = { .user = "0" };
+	const struct verb_option table[] = {
+		{ "allow-write", .values = &options.writable },
+		{ "keep-quota", .value = &options.keep_quota },
+		TENANT_OPTIONS(options),
+		{ 0 },
+	};
+	const struct syntax syntax = {
+		.help = help,
+		.example = "driftgate oci wire my-bundle --model-host api.example.com",
+		.options = table,
+		.required = "`wire`, `runtime` or `hook`",
+		.operands_max = argc,
+	};
+	struct common_options common = options_parse(argc, argv, &syntax);
+	char **operands = common.operands + 1;
+	int verb = WIRE;
+
+	if (choice_read("verb", common.operands[0], names, &verb))
+		return EXIT_USAGE;
+	if (verb == HOOK ? operands[0] != NULL : !operands[0] || (verb == WIRE && operands[1]))
+		return log_error(EXIT_USAGE,
+				 "bad operands for `oci %s`; see `driftgate oci --help`",
+				 names[verb]);
+	if (geteuid() != 0)
+		return log_error(EXIT_USAGE,
+				 "this needs root, and cannot guard rootless containers");
+
+	options.state_dir = common.state_dir;
+	options.environment = (char *[]){ NULL };
+
+	int error = verb == WIRE   ? wire(operands[0], table, &options)
+		    : verb == HOOK ? hook(&options)
+				   : stand_in(operands, &options);
+	return error ? EXIT_USAGE : EXIT_SUCCESS;
+}

@@ -1,0 +1,109 @@
+/* A container whose runtime hands over its held calls, before its first instruction. */
+#include "base/file.h"
+#include "base/process.h"
+#include "base/runtime.h"
+#include "gate/container.h"
+#include "gate/files.h"
+#include "monitor/adopted.h"
+#include "monitor/stages.h"
+#include "oci/listener.h"
+
+static int check_volume(const struct run_plan *plan, const struct volume *volume)
+{
+	const char *const own[] = { RUNTIME_DIR, plan->state_dir };
+
+	array_for_each(folder, own) {
+		cleanup_free char *real = realpath(*folder, NULL) ?: text_copy(*folder);
+
+		if (path_within(real, volume->host_path) || path_within(volume->host_path, real))
+			return log_error(-EPERM, "the container's %s shows driftgate's own %s",
+					 volume->mount->point, *folder);
+	}
+	return 0;
+}
+
+static void move_to_host(const struct volumes *volumes, strings_t *paths)
+{
+	list_for_each(path, paths)
+		free(take(*path, volumes_to_host(volumes, *path)));
+}
+
+/* The gate and `undo` go by the host's paths. The rules and the record keep to the container's. */
+static int lay_out(struct run_plan *plan)
+{
+	struct container *container = plan->container;
+	struct layout *layout = &plan->layout;
+
+	int error = volumes_find(plan->tenant->root, &plan->tenant->mounts, &container->volumes);
+	strings_free(&layout->view.writable);
+	list_for_each(volume, &container->volumes.list) {
+		error = error ?: check_volume(plan, volume);
+		if (volume->mount->writable)
+			list_add(&layout->view.writable, text_copy(volume->host_path));
+	}
+	list_for_each(path, &layout->allowed) {
+		cleanup_fd int file = tenant_find(plan->tenant, *path);
+		struct statx status;
+
+		if (!file_status(file, "", &status))
+			list_add(&container->devices, status);
+	}
+	move_to_host(&container->volumes, &layout->allowed);
+	move_to_host(&container->volumes, &layout->services);
+	return error;
+}
+
+/* Each `exec` of the runtime starts a process with a filter of its own. */
+static void *take_listeners(void *argument)
+{
+	struct monitor *monitor = argument;
+
+	for (;;) {
+		int listener =
+			listener_accept(monitor->plan->container->socket, -EBADF, &(pid_t){ 0 });
+
+		if (listener >= 0)
+			gate_add_listener(&monitor->gate, listener);
+	}
+	return NULL;
+}
+
+static int start(struct monitor *monitor)
+{
+	const struct container *container = monitor->plan->container;
+
+	monitor->launched.listener = container->listener;
+	if (container->confined) {
+		with_monitor(monitor);
+
+		adopted_admit(monitor,
+			      "the container's AppArmor or SELinux profile does not bind the "
+			      "calls that driftgate performs for it");
+	}
+
+	int error = monitor_start_threads(monitor);
+	if (!error && (error = thread_start(take_listeners, monitor)))
+		log_cause(error, "cannot wait for further processes");
+	return error;
+}
+
+int monitor_contain(struct run_plan *plan)
+{
+	static struct monitor monitor;
+
+	int error = lay_out(plan) ?: adopted_begin(&monitor, plan);
+	if (error)
+		return error;
+
+	error = start(&monitor);
+	if (error)
+		cgroup_kill(monitor.cgroup.fd);
+	if (adopted_thaw(&monitor, error))
+		return error;
+
+	/* It cannot go on without a monitor. */
+	if (adopted_guard(&monitor))
+		cgroup_kill(monitor.cgroup.fd);
+	adopted_end(&monitor, false);
+	return 0;
+}
