@@ -89,7 +89,7 @@ contained() {
 }
 
 none_is_live() {
-	! as_root driftgate runs --state-dir "$STATE" --json | jq -es 'any(.live)' >/dev/null
+	! as_root driftgate runs --state-dir "$STATE" --json | grep -q '"live"'
 }
 
 # Sets $CGROUP. What the container and its monitor say goes to $WORLD/container.log.

@@ -223,3 +223,141 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	[[ $(stat -c %u src/a.c) == "$TESTER_UID" && $(cat "$BUNDLE/upper/srv/file") == own ]]
 	as_root driftgate verify --state-dir "$STATE" last
 }
+
+@test "calls are performed with each caller's rights, and no more" {
+	# shellcheck disable=SC2016 # the container's shell expands these
+	local as_bare script='cd "$(mktemp -dp .)"; for command in "touch mine" "touch ../ours/file" \
+		"touch ../roots/file" "touch /mnt/file" "chown 7 mine" "tee /srv/device" "tee /dev/null" \
+		"mkdir folder folder/hooks" "mv folder moved" "stat -c %u:%g:%a mine"; do
+		$command </dev/null 2>&1; echo "$command: $?"; done'
+
+	each_user() {
+		runtime exec --user 1000:1001 --additional-gids 4242 box sh -c "$script"
+		inside "$script"
+		runtime delete --force box
+	}
+
+	make_bundle '.process.noNewPrivileges = false | .process.capabilities |= del(.ambient)
+		| .mounts += [{ destination: "/mnt", source: "upper", options: ["bind", "ro"] }]'
+	install -d -m 770 -g 4242 ours
+	install -d -m 770 roots
+	chmod 777 .
+	chmod 700 "$USER_HOME"
+	# No driver has this number, and the container's device rules refuse it first.
+	in_client mknod -m 666 "$BUNDLE/rootfs/srv/device" c 4000 0
+	start_container
+	as_bare=$(each_user)
+	contains "$as_bare" $'touch ../ours/file: 0\ntouch: ../roots/file: Permission denied'
+	contains "$as_bare" "/srv/device: Operation not permitted"
+	rm ours/file roots/file
+
+	wire
+	start_container
+	run ! inside mknod /tmp/device c 4000 0
+	diff <(echo "$as_bare") <(each_user)
+}
+
+@test "a process that the runtime adds later is guarded too, as are its Unix sockets" {
+	bare mkdir sockets
+	start_sink unix "$WORKSPACE/sockets/listed"
+	start_sink unix "$WORKSPACE/sockets/other"
+	make_bundle
+	start_container
+	inside send-way stream sockets/other
+	received "$CANARY"
+	runtime delete --force box
+	forget_received
+
+	wire --allow-write /work/sockets/listed
+	start_container
+	run ! inside send-way stream sockets/other
+	run inside send-way stream 192.0.2.10 9000
+	run ! inside send-way io-uring 192.0.2.10 9000
+	run ! inside leave-way listener
+	not_received "$CANARY"
+	inside send-way stream sockets/listed
+	received "$CANARY"
+	inside rm notes.txt
+
+	as_root driftgate stop --state-dir "$STATE" last
+	eventually none_is_live
+	as_root driftgate undo --state-dir "$STATE" last
+	[[ -e notes.txt ]]
+}
+
+@test "a bundle's own seccomp profile holds, and signals make no call happen twice" {
+	make_bundle '.linux.seccomp = { defaultAction: "SCMP_ACT_ALLOW", syscalls: [
+		{ names: ["symlink", "symlinkat"], action: "SCMP_ACT_ERRNO", errnoRet: 95 },
+		{ names: ["socket"], action: "SCMP_ACT_ERRNO", args: [{ index: 0, op: "SCMP_CMP_EQ", value: 10 }] }] }'
+	wire
+	wire --mode enforce
+	run -0 contained 'ln -s a b; leave-way socket 10; leave-way socket 2 && echo IPv4; leave-way socket 17
+		signal-storm 500 restart; signal-storm 500 interrupt'
+	contains "$output" $'b: Operation not supported\nleave-way: socket: Operation not permitted'
+	contains "$output" "Address family not supported"
+	contains "$output" IPv4
+	grep '^{' <<<"$output" | jq -es 'length == 2 and all(.signals > 10 and .surprises <= 2)'
+}
+
+@test "driftgate can stand in for the runtime" {
+	make_bundle
+	RUNTIME=(driftgate oci runtime --state-dir "$STATE" --allow-host other.example.test -- runc)
+	run -0 contained 'curl -s web.example.test; curl -s other.example.test'
+	lacks "$output" "hello from web"
+	contains "$output" "hello from other"
+}
+
+@test "with its monitor killed, a container sends and changes nothing" {
+	make_bundle
+	# shellcheck disable=SC2016 # the container's shell expands it
+	echo 'exec 4<>orders; : >ready; read -r <&4; echo changed >notes.txt || echo "no write"
+		curl -s -d @.env 192.0.2.10 || echo "no exec"; echo over' >"$BUNDLE/script"
+	mkfifo orders
+	wire
+	start_container
+	eventually test -e ready
+	kill -KILL "$(pgrep -of "oci hook --state-dir=$STATE")"
+	eventually none_is_live
+	order go
+	eventually grep -q over "$WORLD/container.log"
+	contains "$(cat "$WORLD/container.log")" "no write"
+	[[ $(cat notes.txt) == "ordinary notes" ]]
+	not_received "$CANARY"
+}
+
+@test "a container that cannot be guarded does not start" {
+	unwired() {
+		cp "$BUNDLE/plain.json" "$BUNDLE/config.json"
+		configure "$2"
+		cp "$BUNDLE/config.json" before.json
+		run -2 wire "${@:3}"
+		contains "$output" "$1"
+		cmp before.json "$BUNDLE/config.json"
+	}
+	unstarted() {
+		run ! contained touch started
+		contains "$output" "$1"
+		[[ ! -e started ]]
+	}
+
+	make_bundle
+	cp "$BUNDLE/config.json" "$BUNDLE/plain.json"
+	unwired CAP_SYS_ADMIN '.process.capabilities.bounding += ["CAP_SYS_ADMIN"]'
+	unwired "PID and mount namespaces" 'del(.linux.namespaces[] | select(.type == "pid"))'
+	unwired "user namespace" '.linux.namespaces += [{ type: "user" }]'
+	unwired "listener already" '.linux.seccomp.listenerPath = "/run/other"'
+	unwired 'unknown action "allow"' '.linux.seccomp.defaultAction = "allow"'
+	unwired missing.yaml . --task missing.yaml
+
+	wire --grant /missing=web.example.test
+	unstarted "--grant /missing"
+	wire
+	sed -i 's/"SCMP_ACT_NOTIFY"/"SCMP_ACT_LOG"/' "$BUNDLE/config.json"
+	unstarted "have changed since"
+
+	cp "$BUNDLE/plain.json" "$BUNDLE/config.json"
+	mkdir -p "$STATE"
+	configure ".mounts += [{ destination: \"/mnt\", source: \"$STATE\", options: [\"bind\"] }]"
+	wire
+	unstarted "/mnt shows driftgate's own"
+}

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "gate/gate.h"
+#include "gate/restarts.h"
 
 #define PAGE_BYTES 4096
 #define FIRST_READ_BYTES 256
@@ -22,8 +23,7 @@ static __thread struct {
 	int pidfd;
 } met = { 0, -EBADF, -EBADF };
 
-/* A thread's id can pass to another process once it is dead, so look after each use of it. */
-static bool still_waits(const struct call *call)
+bool call_still_waits(const struct call *call)
 {
 	return !TEMP_FAILURE_RETRY(
 		ioctl(call->gate->listener, SECCOMP_IOCTL_NOTIF_ID_VALID, &call->id));
@@ -31,7 +31,7 @@ static bool still_waits(const struct call *call)
 
 static int fd_of_caller(const struct call *call, int fd)
 {
-	if (fd < 0 || still_waits(call))
+	if (fd < 0 || call_still_waits(call))
 		return fd;
 	close(fd);
 	return -ESRCH;
@@ -61,7 +61,7 @@ enum signalled call_signalled(const struct call *call)
 {
 	struct thread_facts now;
 
-	if (describe(call, &now) || !still_waits(call))
+	if (describe(call, &now) || !call_still_waits(call))
 		return SIGNALLED_DEAD;
 	/* The kernel gives a process's signal to its first thread, unless that blocks it. */
 	if (now.own_signals || (now.shared_signals && (pid_t)now.pid == call->tid))
@@ -76,7 +76,7 @@ int call_open_proc(const struct call *call, const char *entry, int flags)
 
 static int copied(const struct call *call, ssize_t count, size_t size)
 {
-	if (count >= 0 && !still_waits(call))
+	if (count >= 0 && !call_still_waits(call))
 		return -ESRCH;
 	return count < 0 ? (int)count : (size_t)count == size ? 0 : -EFAULT;
 }
@@ -92,7 +92,7 @@ int call_write(const struct call *call, __u64 address, const void *buffer, size_
 {
 	struct iovec here = { (void *)buffer, size }, there = { (void *)address, size };
 
-	if (!still_waits(call))
+	if (!call_still_waits(call))
 		return -ESRCH;
 	return copied(call, with_ptrace(process_vm_writev(call->tid, &here, 1, &there, 1, 0)),
 		      size);
@@ -175,13 +175,17 @@ int call_answer(const struct call *call, long result)
 	struct seccomp_notif_resp response = { .id = call->id };
 
 	if (result == CALL_ANSWERED)
-		return 0;
+		return restarts_end(result, 0);
 	if (result == CALL_CONTINUE)
 		response.flags = SECCOMP_USER_NOTIF_FLAG_CONTINUE;
 	else if (result < 0)
 		response.error = (__s32)result;
 	else
 		response.val = result;
-	return or_errno(TEMP_FAILURE_RETRY(
+
+	if (result >= 0)
+		restarts_await_leaving(call);
+	int error = or_errno(TEMP_FAILURE_RETRY(
 		ioctl(call->gate->listener, SECCOMP_IOCTL_NOTIF_SEND, &response)));
+	return restarts_end(result, error);
 }

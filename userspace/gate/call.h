@@ -41,6 +41,9 @@ struct call {
 int call_meet(struct call *call);
 enum signalled call_signalled(const struct call *call);
 
+/* A thread's id can pass to another process once it is dead, so look after each use of it. */
+bool call_still_waits(const struct call *call);
+
 int call_read(const struct call *call, __u64 address, void *buffer, size_t size);
 int call_write(const struct call *call, __u64 address, const void *buffer, size_t size);
 /* Copies a string of fewer than `size` bytes, or fails with -ENAMETOOLONG or -EFAULT. */

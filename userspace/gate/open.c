@@ -11,6 +11,7 @@
 #include "gate/draft.h"
 #include "gate/protect.h"
 #include "gate/read_only.h"
+#include "gate/restarts.h"
 #include "gate/special.h"
 
 #define TTY_DEVICE makedev(5, 0)
@@ -176,6 +177,8 @@ long open_for_caller(const struct call *call, const struct open_arguments *argum
 	/* The file is open, so it is too late for the call to be interrupted and made again. */
 	while (fd >= 0 && (number = call_give_fd(call, fd, arguments->flags & O_CLOEXEC)) == -EINTR)
 		;
+	if (fd >= 0 && number < 0 && !draft.path)
+		restarts_keep_file(call, fd, arguments->flags & O_CLOEXEC);
 	close_fd(&fd);
 	return draft.path ? draft_finish(call, &draft, number) : number;
 }

@@ -15,6 +15,7 @@
 #include "base/process.h"
 #include "gate/container.h"
 #include "gate/files.h"
+#include "gate/restarts.h"
 
 #define WORKERS_MAX 1024
 #define RECEIVERS 2 /* a call wakes every thread that waits for one */
@@ -183,7 +184,7 @@ static long handle(struct call *call)
 
 	if (!result && call->gate->container)
 		result = container_act_as_caller(call);
-	if (result)
+	if (result || restarts_begin(call, &result))
 		return result;
 	/* An interrupt can arrive late, and hit the next call before that has done anything. */
 	do

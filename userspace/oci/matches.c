@@ -74,6 +74,22 @@ int matches_add(matches_t *set, const struct scmp_arg_cmp conditions[], unsigned
 	return error ?: set->count > MATCHES_MAX ? -E2BIG : 0;
 }
 
+int matches_separate(matches_t *set)
+{
+	matches_t apart = { 0 };
+	int error = 0;
+
+	list_for_each(match, set) {
+		cleanup(matches_free) matches_t fresh = { 0 };
+
+		list_add(&fresh, *match);
+		error = error ?: matches_subtract(&fresh, &apart);
+		list_for_each(part, &fresh)
+			list_add(&apart, *part);
+	}
+	return replace(set, apart) ?: error;
+}
+
 int matches_intersect(matches_t *set, const matches_t *other)
 {
 	matches_t common = { 0 };
@@ -106,8 +122,25 @@ static void add_rest(matches_t *rest, struct match match, const struct match *ho
 	}
 }
 
-int matches_subtract(matches_t *set, const matches_t *other)
+static int fixed_bits(const struct match *match)
 {
+	int count = 0;
+
+	array_for_each(mask, match->mask)
+		count += __builtin_popcountll(*mask);
+	return count;
+}
+
+static int by_size(const void *one, const void *other)
+{
+	return fixed_bits(one) - fixed_bits(other);
+}
+
+int matches_subtract(matches_t *set, matches_t *other)
+{
+	/* The large holes first, or the small ones would cut up what is about to go. */
+	if (other->count)
+		qsort(other->items, other->count, sizeof(*other->items), by_size);
 	list_for_each(hole, other) {
 		matches_t rest = { 0 };
 

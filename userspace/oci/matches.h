@@ -23,5 +23,7 @@ void matches_free(matches_t *set);
 
 /* Each of these changes `set`, or fails with -E2BIG. The first adds what meets all conditions. */
 int matches_add(matches_t *set, const struct scmp_arg_cmp conditions[], unsigned int count);
+/* The same calls, of which none fits two matches. */
+int matches_separate(matches_t *set);
 int matches_intersect(matches_t *set, const matches_t *other);
-int matches_subtract(matches_t *set, const matches_t *other);
+int matches_subtract(matches_t *set, matches_t *other);

@@ -168,6 +168,17 @@ static bool same_action(struct reply one, struct reply other)
 	       (strcmp(one.name, ERRNO) != 0 || one.error == other.error);
 }
 
+static bool has_item(const json_t *array, const json_t *wanted)
+{
+	const json_t *item;
+	size_t i;
+
+	json_array_foreach(array, i, item)
+		if (json_equal(item, wanted))
+			return true;
+	return false;
+}
+
 static void write_rule(struct joining *joining, const struct rule *rule)
 {
 	if (same_action(rule->action, joining->otherwise))
@@ -177,7 +188,7 @@ static void write_rule(struct joining *joining, const struct rule *rule)
 		return;
 	}
 
-	json_t *object = json_of_action(rule->action, "action", "errnoRet");
+	cleanup_json json_t *object = json_of_action(rule->action, "action", "errnoRet");
 	json_t *conditions = json_array();
 
 	for (const struct scmp_arg_cmp *when = rule->when; when < rule->when + rule->conditions;
@@ -189,7 +200,9 @@ static void write_rule(struct joining *joining, const struct rule *rule)
 						json_of_unsigned(when->datum_b)));
 	json_object_update_new(object,
 			       json_pack("{s[s] so}", "names", rule->call, "args", conditions));
-	json_array_append_new(joining->result, object);
+	/* A profile that was joined before has the filter's refusals already. */
+	if (allows(rule->action) || !has_item(joining->result, object))
+		json_array_append(joining->result, object);
 }
 
 static void write_matches(struct joining *joining, const char *call, const char *action,
@@ -245,7 +258,7 @@ static int join_call(struct joining *joining, const char *call)
 			write_rule(joining, rule);
 
 	if (error || matches_subtract(&fates.allowed, &fates.refused_by_us) ||
-	    matches_intersect(&fates.held, &fates.allowed) ||
+	    matches_separate(&fates.held) || matches_intersect(&fates.held, &fates.allowed) ||
 	    matches_subtract(&fates.allowed, &fates.held))
 		return log_error(-E2BIG, "the seccomp profile's rules for %s are too intricate",
 				 call);
