@@ -7,11 +7,6 @@ verbs() {
 	bare driftgate --complete "" | cut -f1
 }
 
-# blocks LANGUAGE FILE: the lines of the page's code blocks in that language.
-blocks() {
-	awk -v fence="\`\`\`$1" '/^```/ { inside = $0 == fence; next } inside' "$CHECKOUT/$2"
-}
-
 # Starts a script for the scratch user's shell.
 prelude() {
 	echo "driftgate() { command driftgate \"\$1\" --state-dir $STATE \"\${@:2}\"; }"

@@ -108,3 +108,8 @@ allow_sudo() {
 	chmod 440 "$WORLD/sudoers"
 	in_client mount --bind "$WORLD/sudoers" /etc/sudoers
 }
+
+# blocks LANGUAGE FILE: the lines of the page's code blocks in that language.
+blocks() {
+	awk -v fence="\`\`\`$1" '/^```/ { inside = $0 == fence; next } inside' "$CHECKOUT/$2"
+}

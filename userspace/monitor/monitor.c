@@ -46,7 +46,7 @@ static int drop_anchors(struct monitor *monitor)
 		if (place < 0 || (anchor->if_root && !sensor_is_root(monitor->sensor, place)))
 			continue;
 
-		int error = sensor_mark(monitor->sensor, place, anchor->as, 0, true);
+		int error = sensor_mark(monitor->sensor, place, anchor->as, 0, !anchor->adds);
 		if (error)
 			return log_errno(error, "cannot tell the probes where %s is", anchor->path);
 	}

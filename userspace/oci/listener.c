@@ -14,6 +14,8 @@
 #define FOLDER "listeners"
 #define PREFIX RUNTIME_DIR "/" FOLDER "/"
 #define NAME_LENGTH 16
+#define OPEN_TRIES 40
+#define OPEN_STEP_US 50000
 #define STATE_BYTES_MAX (1 << 20)
 
 char *listener_new_path(void)
@@ -27,17 +29,27 @@ bool listener_path_is_ours(const char *path)
 	       !strchr(path + strlen(PREFIX), '/');
 }
 
+static bool is_taken(const struct sockaddr_un *address)
+{
+	cleanup_fd int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+	return !connect(probe, (const void *)address, sizeof(*address));
+}
+
 int listener_open(const char *path)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	cleanup_fd int lock = runtime_lock(FOLDER);
-	cleanup_fd int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	cleanup_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 
+	/* The monitor of a container that has just ended needs a moment more. */
+	stpcpy(address.sun_path, path);
+	for (int tries = 0; tries < OPEN_TRIES && is_taken(&address); tries++)
+		usleep(OPEN_STEP_US);
+
+	cleanup_fd int lock = runtime_lock(FOLDER);
+	cleanup_fd int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	if (lock < 0)
 		return lock;
-	stpcpy(address.sun_path, path);
-	if (!connect(probe, (void *)&address, sizeof(address)))
+	if (is_taken(&address))
 		return log_error(-EBUSY, "another container of this bundle is running");
 
 	unlink(path);

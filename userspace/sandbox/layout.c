@@ -50,7 +50,7 @@ static char *find_git_folder(const char *workspace)
 
 static void add_anchor(struct layout *layout, const char *path, const char *as)
 {
-	list_add(&layout->anchors, (struct anchor){ text_copy(path), text_copy(as), false });
+	list_add(&layout->anchors, (struct anchor){ text_copy(path), .as = text_copy(as) });
 }
 
 void layout_add_writable(struct layout *layout, const char *path)

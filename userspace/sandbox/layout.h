@@ -20,6 +20,7 @@ struct layout_request {
 struct anchor {
 	char *path;
 	char *as;
+	bool adds;    /* that class to the one that it has by where it lies */
 	bool if_root; /* only if it is the root of a file system */
 };
 

@@ -63,6 +63,24 @@ int tenant_open(const char *path, pid_t pid, struct tenant *tenant)
 	return error;
 }
 
+/* Whether a wider mount shows the same file or folder under another name. */
+static bool has_other_name(const struct tenant *tenant, const struct mount *mount)
+{
+	list_for_each(wider, &tenant->mounts.list) {
+		if (wider->device != mount->device || !path_within(mount->root, wider->root) ||
+		    !strcmp(mount->root, wider->root))
+			continue;
+
+		cleanup_free char *other = path_rebase(mount->root, wider->root, wider->point);
+		cleanup_fd int here = tenant_find(tenant, mount->point), there = tenant_find(tenant, other);
+		struct statx one, two;
+
+		if (!file_status(here, "", &one) && !file_status(there, "", &two) && file_same(&one, &two))
+			return true;
+	}
+	return false;
+}
+
 /* A part of a file system counts as where the tenant has it, whatever the host calls it. */
 static void anchor_mounts(const struct tenant *tenant, struct layout *layout)
 {
@@ -72,7 +90,7 @@ static void anchor_mounts(const struct tenant *tenant, struct layout *layout)
 		if (!path_within(path, "/proc") && !path_within(path, "/sys") &&
 		    !path_within(path, RUNTIME_DIR) && strcmp(mount->type, "autofs") != 0)
 			list_add(&layout->anchors,
-				 (struct anchor){ text_copy(path), text_copy(path), false });
+				 (struct anchor){ text_copy(path), text_copy(path), .adds = has_other_name(tenant, mount) });
 	}
 }
 

