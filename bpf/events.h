@@ -25,7 +25,7 @@ enum doubt {
 };
 
 struct event {
-	__u64 cgroup;
+	__u64 run;  /* its id */
 	__u64 time; /* CLOCK_BOOTTIME */
 	__u32 kind;
 	__u32 pid;

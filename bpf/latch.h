@@ -19,7 +19,7 @@ struct {
 
 /* Inode numbers are used again, and a hard link can have another class: hence all of these. */
 struct seen_key {
-	__u64 cgroup;
+	__u64 run;
 	__u64 number;
 	__u32 device;
 	__u32 generation;
@@ -142,7 +142,7 @@ static __noinline void latch(struct run_state *run, const struct file *file, __u
 	const struct super_block *super = READ(inode, inode, i_sb);
 	const struct dentry *name = READ(file, file, f_path.dentry);
 	struct seen_key key = {
-		.cgroup = run->cgroup,
+		.run = run->id,
 		.number = READ(inode, inode, i_ino),
 		.device = READ(super_block, super, s_dev),
 		.generation = READ(inode, inode, i_generation),

@@ -117,7 +117,7 @@ static __always_inline void *event_begin(struct run_state *run, enum event_kind 
 		return NULL;
 	}
 	*event = (struct event){
-		.cgroup = run->cgroup,
+		.run = run->id,
 		.time = bpf_ktime_get_boot_ns(),
 		.kind = kind,
 		.pid = pid,

@@ -11,6 +11,7 @@
 /* One slot of a map that the monitor has in its memory, so both sides use atomic operations. */
 struct run_state {
 	__u64 cgroup; /* 0 once the run is over or its monitor is dead: nothing passes then */
+	__u64 id;     /* random: an adopted cgroup can have one run after another */
 	__u32 slot;
 	__u32 uid;
 	__u32 observe;

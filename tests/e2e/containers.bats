@@ -114,6 +114,11 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	in_service curl -sf web.example.test
 	not_received "$CANARY"
 	logged '.kind == "stop" and (.reason | test("detached"))'
+
+	# The next run of that cgroup goes by nothing that the kernel has kept of this one.
+	attach
+	run ! in_service curl -s -d @.env 192.0.2.10
+	not_received "$CANARY"
 }
 
 @test "an open connection to an unlisted host is reset at attach" {

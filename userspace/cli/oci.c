@@ -106,7 +106,8 @@ int verb_oci(int argc, char **argv)
 		HOOK
 	};
 	static const char *const names[] = { "wire", "runtime", "hook", NULL };
-	static struct run_options options = { .user = "0" };
+	static char *const no_variables[] = { NULL };
+	static struct run_options options = { .user = "0", .environment = no_variables };
 	const struct verb_option table[] = {
 		{ "allow-write", .values = &options.writable },
 		{ "keep-quota", .value = &options.keep_quota },
@@ -135,7 +136,6 @@ int verb_oci(int argc, char **argv)
 				 "this needs root, and cannot guard rootless containers");
 
 	options.state_dir = common.state_dir;
-	options.environment = (char *[]){ NULL };
 
 	int error = verb == WIRE   ? wire(operands[0], table, &options)
 		    : verb == HOOK ? hook(&options)

@@ -79,8 +79,8 @@ int adopted_begin(struct monitor *monitor, struct run_plan *plan)
 	monitor->launched.pid = tenant->pid;
 	monitor->resolver.oversees = true;
 	error = read_resolver_settings(monitor) ?: stand_still(&monitor->cgroup) ?: clear_remains(&monitor->cgroup);
-	/* The gate goes on before the sensor has started. */
-	if (!error && (error = monitor_arm(monitor)))
+	/* The gate can be on although the sensor has not started. */
+	if (!error && (error = monitor_arm(monitor) ?: monitor_listen(monitor)))
 		sensor_gate_remove(monitor->cgroup.fd);
 	return error ? adopted_thaw(monitor, error) : 0;
 }

@@ -118,8 +118,9 @@ char *explain_remedy(const struct monitor *monitor, const struct ruling *ruling)
 	if (cause == CAUSE_NOT_LISTED)
 		return text_format("run again with --allow-host %s", deed->target);
 	if (cause == CAUSE_NOT_CLEARED && source && *source == '/')
-		return text_format("run again with --grant %s=%s%s",
-				   shortened(monitor, source), deed->host, monitor->plan->tenant ? "" : ", or --hide that file");
+		return text_format("run again with --grant %s=%s%s", shortened(monitor, source),
+				   deed->host,
+				   monitor->plan->tenant ? "" : ", or --hide that file");
 	if (cause == CAUSE_NOT_CLEARED)
 		return text_copy("start a new run");
 	if (cause == CAUSE_DRIFT)

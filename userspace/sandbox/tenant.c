@@ -72,10 +72,12 @@ static bool has_other_name(const struct tenant *tenant, const struct mount *moun
 			continue;
 
 		cleanup_free char *other = path_rebase(mount->root, wider->root, wider->point);
-		cleanup_fd int here = tenant_find(tenant, mount->point), there = tenant_find(tenant, other);
+		cleanup_fd int here = tenant_find(tenant, mount->point),
+			       there = tenant_find(tenant, other);
 		struct statx one, two;
 
-		if (!file_status(here, "", &one) && !file_status(there, "", &two) && file_same(&one, &two))
+		if (!file_status(here, "", &one) && !file_status(there, "", &two) &&
+		    file_same(&one, &two))
 			return true;
 	}
 	return false;
@@ -90,7 +92,8 @@ static void anchor_mounts(const struct tenant *tenant, struct layout *layout)
 		if (!path_within(path, "/proc") && !path_within(path, "/sys") &&
 		    !path_within(path, RUNTIME_DIR) && strcmp(mount->type, "autofs") != 0)
 			list_add(&layout->anchors,
-				 (struct anchor){ text_copy(path), text_copy(path), .adds = has_other_name(tenant, mount) });
+				 (struct anchor){ text_copy(path), text_copy(path),
+						  .adds = has_other_name(tenant, mount) });
 	}
 }
 

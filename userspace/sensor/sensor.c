@@ -22,6 +22,7 @@ struct sensor {
 	struct programs programs;
 	struct run_state *runs;
 	struct run_state *run;
+	__u64 id; /* of the run, which outlasts its slot */
 	int ring_map;
 	struct ring_buffer *ring;
 	const unsigned long *consumed;
@@ -117,7 +118,7 @@ static int deliver(void *context, void *data, size_t size)
 	const struct event *event = data;
 
 	/* The ring may still hold events of the slot's last run. */
-	if (event->cgroup == sensor->config.cgroup_id)
+	if (event->run == sensor->id)
 		sensor->config.handle(sensor->config.context, event);
 	return 0;
 }
@@ -168,7 +169,10 @@ static int take_slot(struct sensor *sensor)
 		return error;
 
 	sensor->run = &sensor->runs[attachment.slot];
+	arc4random_buf(&sensor->id, sizeof(sensor->id));
 	*sensor->run = (struct run_state){
+		.id = sensor->id,
+		.epoch = (__u32)sensor->id, /* so no verdict of an earlier run counts */
 		.slot = attachment.slot,
 		.uid = config->uid,
 		.observe = config->observe,
