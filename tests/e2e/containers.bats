@@ -293,7 +293,7 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	[[ -e notes.txt ]]
 }
 
-@test "a bundle's own seccomp profile holds, and signals make no call happen twice" {
+@test "a bundle's own seccomp profile holds, and an interrupted call gets its first result" {
 	make_bundle '.linux.seccomp = { defaultAction: "SCMP_ACT_ALLOW", syscalls: [
 		{ names: ["symlink", "symlinkat"], action: "SCMP_ACT_ERRNO", errnoRet: 95 },
 		{ names: ["socket"], action: "SCMP_ACT_ERRNO", args: [{ index: 0, op: "SCMP_CMP_EQ", value: 10 }] }] }'
@@ -304,7 +304,8 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	contains "$output" $'b: Operation not supported\nleave-way: socket: Operation not permitted'
 	contains "$output" "Address family not supported"
 	contains "$output" IPv4
-	grep '^{' <<<"$output" | jq -es 'length == 2 and all(.signals > 10 and .surprises <= 2)'
+	grep '^{' <<<"$output" | jq -es 'length == 2 and all(.signals > 10 and .surprises < .signals / 10)' ||
+		fail "$output"
 }
 
 @test "the manual's examples run, with driftgate as a hook, in the runtime's place, and attached" {

@@ -61,7 +61,8 @@ enum signalled call_signalled(const struct call *call)
 {
 	struct thread_facts now;
 
-	if (describe(call, &now) || !call_still_waits(call))
+	/* In this order: `describe` vouches for the thread, and its answer should be fresh. */
+	if (!call_still_waits(call) || describe(call, &now))
 		return SIGNALLED_DEAD;
 	/* The kernel gives a process's signal to its first thread, unless that blocks it. */
 	if (now.own_signals || (now.shared_signals && (pid_t)now.pid == call->tid))
