@@ -132,6 +132,13 @@ mount_dev() {
 		mount --move "$1" /dev' - "$WORLD/dev"
 }
 
+# New pins and maps for the client's runs, which then neither meet nor remove the machine's.
+own_pins() {
+	[[ ! -e $WORLD/has-pins ]] || in_client umount --lazy /run/driftgate
+	in_client mount --mkdir -t tmpfs -o mode=711 tmpfs /run/driftgate
+	: >"$WORLD/has-pins"
+}
+
 reset_zone() {
 	local number
 
