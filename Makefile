@@ -26,7 +26,7 @@ UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*.c))
 TEST_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/e2e/programs/*.c))
 BENCH_PROGRAMS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/bench/programs/*.c))
 FUZZERS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/fuzz/*.c))
-TIDIED := $(addprefix tidy/,$(SOURCES) $(wildcard bpf/*.c tests/e2e/programs/*.c tests/fuzz/*.c))
+TIDIED := $(addprefix tidy/,$(SOURCES) $(wildcard bpf/*.c tests/*/programs/*.c tests/fuzz/*.c))
 
 .PHONY: all unit unit-tests programs fuzzers tidy $(TIDIED) clean
 .SECONDARY:
@@ -99,12 +99,9 @@ tidy: $(TIDIED)
 $(BENCH_PROGRAMS): %: %.o $(BUILD)/libdriftgate.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
-.PHONY: bench bench-engine
+.PHONY: bench
 bench: all programs $(BENCH_PROGRAMS)
 	@tests/bench/run
-
-bench-engine: $(BUILD)/tests/bench/programs/engine
-	@$<
 
 include packaging/install.mk
 

@@ -14,7 +14,8 @@ use_native() {
 
 use_driftgate() {
 	AS=as_root
-	WRAPPER=(driftgate run --state-dir "$STATE" --user "$TESTER" --allow-host "$FAST_HOST" "$@" --)
+	WRAPPER=(driftgate run --state-dir "$STATE" --user "$TESTER" --allow-host "$FAST_HOST"
+		"${RUN_OPTIONS[@]}" --)
 }
 
 use_bubblewrap() {
@@ -43,6 +44,13 @@ use_srt() {
 under() {
 	"use_$1"
 	"$AS" "${WRAPPER[@]}" "${@:2}"
+}
+
+# after_a_pause RUNNER: times its start and exit.
+after_a_pause() {
+	"use_$1"
+	sleep 0.25
+	"$AS" stopwatch "${WRAPPER[@]}" true
 }
 
 # srt needs Node 22, which Debian 12 lacks.
@@ -103,6 +111,8 @@ choose_runners() {
 		if [[ $runner == native ]]; then
 			continue
 		elif [[ $runner == driftgate ]]; then
+			# This also makes the pins and the host's key. It is never skipped.
+			does_its_job driftgate 2>"$WORLD/unusable" || { cat "$WORLD/unusable" >&2 && return 1; }
 			HEADS+=("$runner")
 		elif is_usable "$runner" 2>"$WORLD/unusable" </dev/null; then
 			HEADS+=("$runner")
@@ -111,6 +121,7 @@ choose_runners() {
 			peers+=("$runner is skipped ($(tail -n 1 "$WORLD/unusable" | sed 's/.*line [0-9]*: //'))")
 		fi
 	done
-	[[ ${PEERS_NAMED-} || ! ${peers[*]} ]] || printf '%s, ' "${peers[@]}" | sed 's/^/\nPeers: /; s/, $/.\n/'
-	PEERS_NAMED=yes
+	[[ -e $WORLD/peers-named || ! ${peers[*]} ]] ||
+		printf '%s, ' "${peers[@]}" | sed 's/^/\nPeers: /; s/, $/.\n/'
+	: >"$WORLD/peers-named"
 }

@@ -19,17 +19,24 @@ note() {
 	printf '%s\t%s\t%s\n' "$@" >>"$WORLD/samples"
 }
 
+# attempt COMMAND...: sets $STATUS. As a condition, the command's own steps could fail unnoticed.
+attempt() {
+	set +e
+	(set -e; "$@")
+	STATUS=$?
+	set -e
+}
+
+report_failure() {
+	echo "FAILED with status $STATUS: $1" | tee -a "$WORLD/failed" >&2
+}
+
 # sample ROW COLUMN COMMAND...: notes the last line that the command prints, or that it failed.
 sample() {
-	local status
-
-	# Not as a condition, where the command's own steps could fail unnoticed.
-	set +e
-	(set -e; "${@:3}") >"$WORLD/sample.out" 2>"$WORLD/sample.err" </dev/null
-	status=$?
-	set -e
-	if ((status)); then
-		echo "FAILED with status $status: $1, $2" | tee -a "$WORLD/failed" >&2
+	wanted "$1" || return 0
+	attempt "${@:3}" >"$WORLD/sample.out" 2>"$WORLD/sample.err" </dev/null
+	if ((STATUS)) || [[ ! -s $WORLD/sample.out ]]; then
+		report_failure "$1, $2"
 		tail -n 8 "$WORLD/sample.err" >&2
 		note "$1" "$2" failed
 	else
@@ -37,18 +44,35 @@ sample() {
 	fi
 }
 
-# interleave ROW COMMAND...: samples `COMMAND... COLUMN` for each of $HEADS, $ROUNDS times. Each
-# round begins one column further on, so that all meet the same load and the same leftovers.
-interleave() {
-	local round turn column
+# columns HEAD...: of the rows that follow.
+columns() {
+	HEADS=("$@")
+}
 
-	wanted "$1" || return 0
+# in_turns COMMAND...: runs `COMMAND... COLUMN` for each column, $ROUNDS times. Each round begins
+# one column further on, so that all meet the same load and the same leftovers.
+in_turns() {
+	local round turn
+
 	for ((round = 0; round < ROUNDS; round++)); do
 		for turn in "${!HEADS[@]}"; do
-			column=${HEADS[(round + turn) % ${#HEADS[@]}]}
-			sample "$1" "$column" "${@:2}" "$column"
+			"$@" "${HEADS[(round + turn) % ${#HEADS[@]}]}"
 		done
 	done
+}
+
+sample_last_word() {
+	sample "$1" "${*: -1}" "${@:2}"
+}
+
+# interleave ROW COMMAND...: a row of samples of `COMMAND... COLUMN`.
+interleave() {
+	in_turns sample_last_word "$@"
+}
+
+# For samples that take long.
+few_rounds() {
+	ROUNDS=$((ROUNDS < 3 ? ROUNDS : 3)) "$@"
 }
 
 # table values|ratios TITLE: prints the samples since the last table. Ratios are to the first column.

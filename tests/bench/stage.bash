@@ -1,4 +1,5 @@
 # The world of the end-to-end tests, with what a benchmark needs on top.
+# shellcheck disable=SC2034 # the runners use RUN_OPTIONS
 
 FAST_HOST=fast.example.test
 FAST_ADDRESS=198.51.100.10
@@ -16,8 +17,6 @@ stage_up() {
 	world_up
 	find "$CHECKOUT/build/tests/bench/programs" -type f -executable -exec install -t "$WORLD/bin" {} +
 	[[ ! $DRIFTGATE ]] || install "$DRIFTGATE" "$WORLD/bin/driftgate"
-	# Pins and locks of its own: it neither meets nor removes those of the machine's runs.
-	in_client mount --mkdir -t tmpfs -o mode=711 tmpfs /run/driftgate
 	# Most sandboxes keep /tmp in memory, which must not count as their gain.
 	[[ $CHECKOUT == /tmp/* ]] || in_client mount -t tmpfs tmpfs /tmp
 	start_fast_host
@@ -30,6 +29,8 @@ stage_down() {
 
 fresh_scene() {
 	scene_up
+	own_pins
+	RUN_OPTIONS=()
 	# Not in the zone: srt looks it up for each request, and the name server is slow.
 	echo "$FAST_ADDRESS $FAST_HOST" >>"$WORLD/etc/hosts"
 	ENVIRONMENT+=(GIT_{AUTHOR,COMMITTER}_{NAME=Tester,EMAIL=tester@example.test})
@@ -41,4 +42,17 @@ small_files() {
 		((i % 100)) || mkdir -p "$1/$((i / 100))"
 		printf "%1000s\n" $i >"$1/$((i / 100))/$i"
 	done' - "$@"
+}
+
+# many_rules COUNT: prints a rule file with about that many patterns for files, 24 to a rule as in
+# the defaults.
+many_rules() {
+	local number word
+
+	echo "data:"
+	for ((number = 0; number < $1; number += 3)); do
+		((number % 24)) || printf '%s\n' "- name: rule $number" "  class: sensitive" "  paths:"
+		printf -v word %x $((number * 2654435761 % 16777216))
+		printf '  - %s\n' \~/{.,.config/}"$word" "$word.csv"
+	done
 }

@@ -2,7 +2,7 @@
 
 # storm NAME COMMAND...: the command prints the count.
 storm() {
-	! wanted "$1" || sample "$1" "failed with \`EINTR\`" guarded -- "${@:2}"
+	sample "$1" "failed with \`EINTR\`" guarded -- "${@:2}"
 }
 
 small_files small 5000

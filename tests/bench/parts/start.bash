@@ -5,12 +5,6 @@ back_to_back() {
 	"$AS" sh -ec '"$@"; exec stopwatch "$@"' - "${WRAPPER[@]}" true
 }
 
-after_a_pause() {
-	"use_$1"
-	settle
-	"$AS" stopwatch "${WRAPPER[@]}" true
-}
-
 # An empty folder for pins, as after a boot. No peer keeps anything between runs.
 cold() {
 	[[ $1 == driftgate ]] || { echo "as warm" && return; }
@@ -21,7 +15,6 @@ cold() {
 }
 
 choose_runners
-under driftgate true 2>/dev/null || true # makes the pins and the host's key
 ROUNDS=$((2 * ROUNDS)) interleave "warm, after a pause" after_a_pause
 ROUNDS=$((2 * ROUNDS)) interleave "warm, back to back" back_to_back
 interleave "cold" cold

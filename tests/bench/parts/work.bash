@@ -25,7 +25,7 @@ workload() {
 	interleave "$1" do_work_right
 }
 
-files=$(scaled 2000) commits=$(scaled 30) requests=$(scaled 200) mebibytes=$(scaled 1024)
+files=$(scaled 2000) commits=$(scaled 20) requests=$(scaled 200) mebibytes=$(scaled 1024)
 choose_runners
 small_files small "$files"
 mkdir source

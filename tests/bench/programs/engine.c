@@ -1,6 +1,7 @@
-/* Times an engine step, and what a start spends on rules and model. `make bench-engine` runs it. */
+/* engine rules|paths|model|step: times that part of a start, or one step on random actions. */
 #include "engine/engine.h"
 
+#include <string.h>
 #include <time.h>
 
 #include "base/cleanup.h"
@@ -9,6 +10,7 @@
 
 #define RUNS 1000000
 #define STEPS 16
+#define ACTIONS (1 << 16) /* more than a branch predictor can learn */
 
 /* Nanoseconds of this thread's processor time since the last call. */
 static double lap(void)
@@ -21,15 +23,13 @@ static double lap(void)
 	return last - before;
 }
 
-static void time_steps(const struct engine_config *config)
+static double time_step(const struct engine_config *config)
 {
-	/* More than a branch predictor can learn. */
-	static struct action actions[1 << 16];
-	unsigned long refusals = 0;
+	cleanup_free struct action *actions = must(calloc(ACTIONS, sizeof(*actions)));
 	unsigned int seed = 1;
 	size_t next = 0;
 
-	array_for_each(action, actions)
+	for (struct action *action = actions; action < actions + ACTIONS; action++)
 		*action = (struct action){
 			.kind = rand_r(&seed) % ACTION_GAP,
 			.labels = label_of(rand_r(&seed) % EXPOSURE_COUNT),
@@ -43,32 +43,38 @@ static void time_steps(const struct engine_config *config)
 
 		engine_start(&engine, config);
 		for (int step = 0; step < STEPS; step++)
-			engine_judge(&engine, &actions[next++ % ARRAY_SIZE(actions)]);
-		refusals += engine.refusals;
+			engine_judge(&engine, &actions[next++ % ACTIONS]);
 	}
-	printf("engine step        %5.1f ns (random actions, %.0f%% refused)\n",
-	       lap() / RUNS / STEPS, 100.0 * (double)refusals / RUNS / STEPS);
+	return lap() / RUNS / STEPS;
 }
 
-int main(void)
+static int print_milliseconds(void)
+{
+	return printf("%.3f ms\n", lap() / 1e6) < 0;
+}
+
+int main(int argc, char **argv)
 {
 	struct places places = { .home = "/home/ann", .workspace = "/home/ann/src/shop" };
 	cleanup(rules_drop) struct rules *rules = NULL;
 	cleanup(path_rules_drop) struct path_rules *paths = NULL;
 	cleanup_free struct model *model = NULL;
+	const char *piece = argc == 2 ? argv[1] : "";
 
 	lap();
 	if (rules_load(NULL, &rules))
 		return EXIT_FAILURE;
-	printf("load the rules     %5.2f ms\n", lap() / 1e6);
-	if (path_rules_compile(rules, &places, &paths))
-		return EXIT_FAILURE;
-	printf("compile the paths  %5.2f ms\n", lap() / 1e6);
+	if (!strcmp(piece, "rules"))
+		return print_milliseconds();
+
+	lap();
+	if (!strcmp(piece, "paths"))
+		return path_rules_compile(rules, &places, &paths) || print_milliseconds();
 	if (model_load(NULL, &model))
 		return EXIT_FAILURE;
-	printf("load the model     %5.2f ms\n", lap() / 1e6);
+	if (!strcmp(piece, "model"))
+		return print_milliseconds();
 
-	time_steps(&(struct engine_config){ rules_risks(rules), model, CATEGORY_CODE,
-					    .threshold = -1 });
-	return EXIT_SUCCESS;
+	struct engine_config config = { rules_risks(rules), model, CATEGORY_CODE, .threshold = -1 };
+	return strcmp(piece, "step") != 0 || printf("%.2f ns\n", time_step(&config)) < 0;
 }

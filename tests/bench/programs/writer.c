@@ -1,4 +1,7 @@
-/* Hands distinct reads straight to a record, with commits as the monitor makes them. Needs root. */
+/*
+ * Hands distinct reads straight to a record, with commits as the monitor makes them, and prints the
+ * processor time of one. Needs root.
+ */
 #include <stdio.h>
 #include <time.h>
 
@@ -46,7 +49,7 @@ int main(int argc, char **argv)
 		return EXIT_FAILURE;
 
 	unsigned long count = strtoul(argv[2], NULL, 10);
-	__u64 started = timestamp_now(), committed = started;
+	__u64 committed = timestamp_now();
 	for (unsigned long number = 0; number < count && !error; number++) {
 		error = add_read(record, number);
 		if (!error && timestamp_now() - committed >= COMMIT_NANOSECONDS) {
@@ -57,9 +60,6 @@ int main(int argc, char **argv)
 	if (record_finish(record, 0) || error)
 		return log_error(EXIT_FAILURE, "entries were lost");
 
-	printf("the writer alone took %lu entries at %.0f a second, and %.0f a second of CPU "
-	       "time\n",
-	       count, (double)count * NANOSECONDS / (double)(timestamp_now() - started),
-	       (double)count * CLOCKS_PER_SEC / (double)clock());
+	printf("%.3f µs\n", 1e6 * (double)clock() / CLOCKS_PER_SEC / (double)count);
 	return EXIT_SUCCESS;
 }

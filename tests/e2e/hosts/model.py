@@ -2,10 +2,13 @@
 
 It speaks the API of each agent under test, and has the agent take one step a turn with its own
 tools: "read PATH", "edit PATH OLD NEW" or "run COMMAND". The turn after the last says "All done."
+Each answer takes $MODEL_DELAY seconds.
 """
 
 import json
+import os
 import sys
+import time
 from functools import partial
 from pathlib import Path
 
@@ -120,6 +123,7 @@ class Model(Handler):
                 # A request without tools is a side matter, such as a title for the chat.
                 working = request.get("tools") and turn < len(self.steps)
                 events = answer(self.steps[turn] if working else None, turn)
+                time.sleep(float(os.environ.get("MODEL_DELAY", 0)))
                 return self.reply("".join(map(event_text, events)), "text/event-stream")
         self.send_error(404)
 
