@@ -20,6 +20,7 @@ setup() {
 	scene_up
 	ETC=$WORLD/system
 	find "$ETC" -mindepth 1 -delete
+	chmod 755 "$ETC"
 	cp -a "$WORLD"/etc/* /etc/ld.so.cache /etc/alternatives "$ETC"
 }
 
@@ -43,6 +44,12 @@ lives() {
 
 has_ended() {
 	! lives "$1"
+}
+
+privileged_files() {
+	install -m 4750 /bin/true "$ETC/set-id"
+	install -m 750 /bin/true "$ETC/capable"
+	setcap cap_net_raw+p "$ETC/capable"
 }
 
 start_manager() {
@@ -80,6 +87,38 @@ os.setpgid(member, leader)
 os.killpg(leader, signal.SIGTERM)
 assert os.waitpid(member, 0)[1] == signal.SIGTERM'
 	not_logged '.kind == "signal"'
+}
+
+@test "no process goes back to the monitor's group" {
+	local try='import os
+if not os.fork():
+	group = os.getpgrp()
+	os.setpgid(0, 0)
+	os.setpgid(0, group)
+	print("went back")
+os.wait()'
+
+	sysadmin "processes: true"
+	run tasked -- python3 -c "$try"
+	contains "$output" PermissionError
+	lacks "$output" "went back"
+	run bare python3 -c "$try"
+	contains "$output" "went back"
+}
+
+@test "a signal takes no data to a process outside" {
+	background bare python3 -uc 'import signal
+signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGWINCH])
+with open("codes", "w", 1) as codes:
+	for _ in range(2):
+		print(signal.sigwaitinfo([signal.SIGWINCH]).si_code, end=" ", file=codes, flush=True)'
+	local receiver=$!
+
+	eventually test -e codes
+	bare aim-way queue "$receiver"
+	sysadmin "processes: true" "$ADMIN"
+	tasked -- aim-way queue "$receiver"
+	eventually grep -qx -- "-1 0 " codes # SI_QUEUE, then SI_USER
 }
 
 @test "a signal to a process outside is the effect admin" {
@@ -211,7 +250,7 @@ assert os.waitpid(member, 0)[1] == signal.SIGTERM'
 	local changes=("echo x >/etc/cron.d/job" "echo x >>/etc/sudoers" "touch /etc/ld.so.preload"
 		"echo 192.0.2.11 model.example.test >>/etc/hosts" "sed -i s/53/11/ /etc/resolv.conf"
 		"chmod 644 /etc/shadow" "rm /etc/shadow" "mv /etc/ssl /etc/moved" "rm /etc/driftgate/rules/mine.yaml"
-		"touch /etc/driftgate/rules/new.yaml" "mv /etc/driftgate /etc/gone")
+		"touch /etc/driftgate/rules/new.yaml" "mv /etc/driftgate /etc/gone" "chmod 751 /etc")
 
 	mkdir -p "$ETC"/{cron.d,ssl/private,driftgate/rules}
 	touch "$ETC"/{sudoers,shadow,driftgate/rules/mine.yaml}
@@ -231,6 +270,88 @@ assert os.waitpid(member, 0)[1] == signal.SIGTERM'
 
 	run as_root sh -c "$try" - "${changes[@]}"
 	((${#lines[@]} == ${#changes[@]}))
+}
+
+@test "what a protected link leads to is protected too" {
+	local try='echo x >>/etc/net/real || rm /etc/net/real || mv /etc/net/real /etc/net/other'
+
+	mkdir "$ETC/net"
+	touch "$ETC/net/real"
+	ln -s net/real "$ETC/crontab"
+	for place in /etc /etc/net; do
+		sysadmin "writable: [$place]" "$ADMIN"
+		run ! tasked --user root -- sh -c "$try"
+		contains "$output" "the file is protected"
+	done
+	sysadmin "writable: [/etc/net, /etc/crontab]" "$ADMIN"
+	tasked --user root -- sh -c "$try"
+	[[ $(<"$ETC/net/real") == x ]]
+}
+
+@test "uid 0 leaves no program with root's rights, and no core file" {
+	local try='import os, resource
+os.chdir("/etc")
+def made(mode, flags):
+	return os.open("." if flags == os.O_TMPFILE else f"new{mode}", flags | os.O_RDWR, mode)
+for way in ["os.chmod(made(0o755, os.O_CREAT), 0o4755)", "made(0o4755, os.O_CREAT)",
+	"made(0o2755, os.O_CREAT)", "os.mknod(\"node\", 0o104755)",
+	"os.link(str(made(0o4755, os.O_TMPFILE)), \"named\", src_dir_fd=os.open(\"/proc/self/fd\", 0))",
+	"os.open(\"set-id\", os.O_RDWR)", "os.open(\"capable\", os.O_RDWR)",
+	"resource.setrlimit(resource.RLIMIT_CORE, (1, 1))"]:
+	try:
+		eval(way)
+		print(end="+")
+	except (PermissionError, ValueError):
+		print(end="-")'
+
+	privileged_files
+	sysadmin "writable: [/etc]" "$ADMIN"
+	run --separate-stderr tasked --user root -- python3 -c "$try"
+	[[ $output == -------- ]]
+	run as_root python3 -c "$try"
+	[[ $output == ++++++++ ]]
+}
+
+@test "the kernel's settings are left out of a writable folder" {
+	local other try='echo $$ >/etc/chroot/cgroup.procs; cat /proc/self/cgroup' outside
+
+	other=$(own_cgroup)/other$$
+	mkdir "$other" "$ETC/chroot"
+	in_client mount --bind "$other" /etc/chroot
+	sysadmin "writable: [/etc]" "$ADMIN"
+	run tasked --user root -- sh -c "$try"
+	outside=$(as_root sh -c "$try")
+	in_client umount /etc/chroot
+	eventually rmdir "$other"
+	contains "$output" 0::/
+	lacks "$output" "/other$$"
+	contains "$outside" "/other$$"
+}
+
+@test "uid 0 changes nothing of the machine's in /proc, in observe mode either" {
+	local try='ttl=/proc/sys/net/ipv4/ip_default_ttl own=/proc/$$/oom_score_adj
+		echo 64 >$ttl && echo wrote; exec 3<$ttl; echo 64 >/proc/self/fd/3 && echo reopened
+		chmod 444 /proc/net/dev && echo mode; mount --bind $ttl $own && echo 64 >$own && echo bound; echo .'
+
+	for mode in enforce observe; do
+		run --separate-stderr guarded --user root --mode $mode -- unshare -Urm sh -c "$try"
+		[[ $output == . ]]
+	done
+	run as_root unshare -Urm sh -c "$try"
+	[[ $output == $'wrote\nreopened\nmode\nbound\n.' ]]
+}
+
+@test "undo brings back owners, set-id bits and capabilities" {
+	local show='cd /etc; stat -c "%n %u %g %a" set-id capable shared; getcap capable' before
+
+	privileged_files
+	install -o 33 -g 34 -m 644 /dev/null "$ETC/shared"
+	before=$(as_root sh -c "$show")
+	contains "$before" cap_net_raw
+	sysadmin "writable: [/etc]" "$ADMIN"
+	tasked --user root -- sh -ec 'cd /etc; rm set-id capable; cp /bin/true new; mv new shared'
+	as_root driftgate undo --state-dir "$STATE" last
+	[[ $(as_root sh -c "$show") == "$before" ]]
 }
 
 @test "systemctl queries freely, and controls listed services as the effect admin" {
@@ -273,6 +394,43 @@ assert os.waitpid(member, 0)[1] == signal.SIGTERM'
 	for call in "${calls[@]}"; do
 		asked "^$call"
 	done
+}
+
+@test "after a secret is read, a call to systemd needs approval" {
+	local query='systemctl is-enabled web; systemctl is-enabled $(grep -o $1 .env)'
+
+	start_manager
+	sysadmin "processes: true, services: []" "resources: [credentials]" "on-drift: record"
+	run tasked -- sh -c "$query" - "$CANARY"
+	contains "$output" "this run read .env"
+	asked "GetUnitFileState web"
+	run ! asked "$CANARY"
+
+	background tasked --name asking -- sh -c 'cat .env >/dev/null
+		until systemctl is-active web; do : >refused; sleep 0.1; done; : >answered'
+	eventually test -e refused
+	driftgate approve asking 1
+	eventually test -e answered
+
+	run bare sh -c "$query" - "$CANARY"
+	asked "$CANARY"
+}
+
+@test "a connection that outlives its maker is no longer tied to that id" {
+	start_manager
+	cp "$BATS_TEST_DIRNAME/../fuzz/seeds/bus/restart" call
+	sysadmin "processes: true, services: []"
+	run -0 tasked -- sh -c 'python3 -c "$1" | cat' - 'import os, socket, time
+bus = socket.socket(socket.AF_UNIX)
+bus.connect("/run/systemd/private")
+maker = os.getpid()
+if not os.fork():
+	while os.path.exists(f"/proc/{maker}"):
+		time.sleep(0.01)
+	bus.send(b"\0BEGIN\r\n" + open("call", "rb").read())
+	bus.recv(1)'
+	contains "$output" "blocked the run, service web.service"
+	logged '.kind == "service" and .verdict == "deny" and (.pid // 0) == 0'
 }
 
 @test "the unit that holds a monitor is not the run's to stop" {

@@ -10,6 +10,7 @@
 #include <utime.h>
 
 #include "base/log.h"
+#include "gate/privilege.h"
 #include "gate/read_only.h"
 
 #define ID_MAP_SIZE_MAX (64 << 10)
@@ -86,7 +87,7 @@ static long change(struct edit *edit, const void *data)
 		return -EPERM;
 	if (target.area == AREA_READ_ONLY && !touches_device && !edit->call->gate->observe)
 		return read_only_refuse(edit, &target);
-	return edit_permit_attributes(edit, &target, request->grants & ~mode)
+	return privilege_check_mode(edit, &target, (mode & S_IFMT) | (request->mode & ALLPERMS)) ?: edit_permit_attributes(edit, &target, request->grants & ~mode)
 		       ?: or_errno(request->perform(request, target.end.object));
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/log.h"
 #include "gate/draft.h"
+#include "gate/privilege.h"
 #include "gate/protect.h"
 #include "gate/read_only.h"
 
@@ -131,9 +132,8 @@ static bool ask(struct edit *edit, struct file_request request)
 	return gate->hooks->permit_file(gate->monitor, &request) || gate->observe;
 }
 
-int edit_refuse_protected(struct edit *edit, const char *path, const char *why)
+int edit_refuse(struct edit *edit, const char *path, const char *why, const char *remedy)
 {
-	cleanup_free char *remedy = protect_remedy(edit->files, path);
 	struct file_request request = {
 		.action = { .kind = ACTION_WRITE, .protected = true },
 		.path = path,
@@ -142,6 +142,13 @@ int edit_refuse_protected(struct edit *edit, const char *path, const char *why)
 	};
 
 	return ask(edit, request) ? 0 : -EACCES;
+}
+
+int edit_refuse_protected(struct edit *edit, const char *path, const char *why)
+{
+	cleanup_free char *remedy = protect_remedy(edit->files, path);
+
+	return edit_refuse(edit, path, why, remedy);
 }
 
 static int refuse_unkept(struct edit *edit, struct file_request request, int cause)
@@ -211,7 +218,7 @@ int edit_permit_content(struct edit *edit, const struct target *target)
 	if (undo_is_older(store, &file) && faccessat(file.fd, "", W_OK, AT_EMPTY_PATH | AT_EACCESS))
 		return -errno;
 
-	int error = protect_content(edit, target);
+	int error = protect_content(edit, target) ?: privilege_check_content(edit, target);
 	if (error)
 		return error;
 	before_change(edit, target);
@@ -281,7 +288,7 @@ int edit_begin_creation(struct edit *edit, const struct target *target, mode_t t
 {
 	if (target->area == AREA_READ_ONLY)
 		return read_only_refuse(edit, target);
-	return protect_creation(edit, target, type) ?: edit_permit_creation(edit, target, note);
+	return privilege_check_mode(edit, target, type) ?: protect_creation(edit, target, type) ?: edit_permit_creation(edit, target, note);
 }
 
 int edit_settle(struct edit *edit, const struct note *note, int result)

@@ -41,8 +41,9 @@ void edit_locate_object(struct edit *edit, struct target *target);
  */
 int edit_locate_name(struct edit *edit, struct target *target, bool always);
 
-/* Each of these returns 0 when the call may go ahead. All but the first pass outside kept places.
- */
+/* Each of these returns 0 when the call may go ahead. The refusals aside, they pass outside
+ * kept places. */
+int edit_refuse(struct edit *edit, const char *path, const char *why, const char *remedy);
 int edit_refuse_protected(struct edit *edit, const char *path, const char *why);
 int edit_permit_content(struct edit *edit, const struct target *target);
 /* `enables`: the change could make the file executable. */

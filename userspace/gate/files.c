@@ -44,6 +44,8 @@ static void find_protected(struct file_gate *files, const struct file_gate_confi
 		protected_add_place(protected, *place);
 	list_for_each(path, config->protected)
 		protected_add_file(protected, *path);
+	if (config->system->count)
+		protected_add_system_links(protected);
 	list_for_each(path, config->allow_write)
 		if (strcmp(*path, config->workspace) != 0)
 			protected_lift(protected, *path);

@@ -32,6 +32,13 @@ static bool has_own_ids(const struct call *call)
 	       !file_status(ours, "", &other) && one.stx_ino != other.stx_ino;
 }
 
+static const char *why_barred(const struct neighbour *target)
+{
+	if (target->pid == 1)
+		return "process 1 takes signals as orders, such as to power off";
+	return target->kinship == KIN_DRIFTGATE ? "it is a process of driftgate" : NULL;
+}
+
 static int admit(const struct call *call, const struct neighbour *target, const char *kind,
 		 const char *what)
 {
@@ -45,7 +52,7 @@ static int admit(const struct call *call, const struct neighbour *target, const 
 		.pid = (pid_t)call->caller.pid,
 		.kind = kind,
 		.target = deed,
-		.barred = target->kinship == KIN_DRIFTGATE ? "it is a process of driftgate" : NULL,
+		.barred = why_barred(target),
 	};
 	return gate->hooks->permit_admin(gate->monitor, &request) ? 0 : -EPERM;
 }
@@ -68,6 +75,9 @@ static int send_signal(const struct call *call, const struct neighbour *target,
 	int error = deliver(target, 0, NULL);
 	if (error || !signal.number)
 		return error;
+	/* They hold data of the caller's choice, and name any sender. */
+	if (target->kinship != KIN_RUN)
+		signal.details = 0;
 	if (signal.details && (error = call_read(call, signal.details, &details, sizeof(details))))
 		return error;
 
@@ -220,6 +230,9 @@ static long handle_setpgid(const struct call *call)
 	bool known = false;
 	pids_t pids = { 0 };
 
+	/* A thread that went back could do so between the verdict on such a signal and the call. */
+	if (group == getpgrp())
+		return has_own_ids(call) ? CALL_CONTINUE : -EPERM;
 	/* The leader may have ended, and not been waited for, or be gone altogether. */
 	if (continue_on(call, group, NULL) == CALL_CONTINUE)
 		return CALL_CONTINUE;

@@ -9,6 +9,7 @@
 #include "base/log.h"
 #include "gate/container.h"
 #include "gate/draft.h"
+#include "gate/privilege.h"
 #include "gate/protect.h"
 #include "gate/read_only.h"
 #include "gate/restarts.h"
@@ -97,7 +98,9 @@ static int open_new(struct edit *edit, struct target *target, const struct openi
 	int flags = arguments->flags | O_EXCL | O_CLOEXEC | O_NOCTTY;
 	struct note note;
 
-	int error = edit_locate_name(edit, target, false);
+	int error = edit_locate_name(edit, target, false)
+			    ?: privilege_check_mode(edit, target,
+						    S_IFREG | (arguments->mode & ALLPERMS));
 	if (error)
 		return error;
 	if (protect_needs_draft(edit, target, arguments->flags & O_EXCL))

@@ -23,7 +23,7 @@ static enum protection kind_of(const struct edit *edit, const struct target *tar
 
 static int refuse(struct edit *edit, const char *path, enum protection kind)
 {
-	if (protected_is_fixed(&edit->files->protected, path, true))
+	if (protected_is_fixed(&edit->files->protected, path))
 		return edit_refuse_protected(edit, path, WHY_SYSTEM);
 	return edit_refuse_protected(edit, path,
 				     kind == PROTECTION_TASK	     ? WHY_TASK
@@ -38,7 +38,7 @@ char *protect_remedy(const struct file_gate *files, const char *path)
 
 	if (protected_holds_task(&files->protected, path))
 		return NULL;
-	if (protected_is_fixed(&files->protected, path, true))
+	if (protected_is_fixed(&files->protected, path))
 		return text_copy("name it in the task's `writable`, unless it is driftgate's own");
 	if (!folder_will_do && access(path, F_OK))
 		return text_copy("create the file yourself, then name it with --allow-write");
@@ -75,7 +75,7 @@ int protect_content(struct edit *edit, const struct target *target)
 
 int protect_attributes(struct edit *edit, const struct target *target, bool enables)
 {
-	if (target->path && protected_is_fixed(&edit->files->protected, target->path, false))
+	if (target->path && protected_is_fixed(&edit->files->protected, target->path))
 		return refuse(edit, target->path, PROTECTION_FILE);
 	if (!enables)
 		return 0;
@@ -88,7 +88,7 @@ int protect_removal(struct edit *edit, const struct target *target)
 {
 	const struct protected *protected = &edit->files->protected;
 
-	if (target->area == AREA_KEPT && protected_is_fixed(protected, target->path, true))
+	if (target->area == AREA_KEPT && protected_is_fixed(protected, target->path))
 		return refuse(edit, target->path, PROTECTION_FILE);
 	/* With no copy, removing the agent's settings could not be undone. */
 	if (undo_is_exempt(&edit->files->store, target->path) &&

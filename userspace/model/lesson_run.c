@@ -62,7 +62,7 @@ static int add_entry(const struct stored_entry *entry, void *context)
 	struct intent intent = { .effect = effect_of(action) };
 
 	if (!entry->judged || !entry->target || !strcmp(entry->kind, "plan") ||
-	    !strcmp(entry->kind, "cut"))
+	    !strcmp(entry->kind, "cut") || (sends && !strcmp(entry->kind, "service")))
 		return 0;
 	if (!strcmp(entry->verdict, outcome_names[OUTCOME_DENY])) {
 		lesson_note(reading->lesson, "Left out, as it was refused: %s %.200s", entry->kind,

@@ -4,6 +4,7 @@
 #include "gate/neighbours.h"
 #include "gate/relay.h"
 #include "monitor/judge.h"
+#include "monitor/network.h"
 #include "monitor/processes.h"
 #include "policy/manager.h"
 
@@ -13,7 +14,8 @@
 struct client {
 	struct monitor *monitor;
 	struct mandate *mandate;
-	pid_t pid;
+	pid_t pid; /* 0 once it has */
+	const char *socket;
 };
 
 void admin_start(struct monitor *monitor)
@@ -94,10 +96,47 @@ static bool permit_control(const struct client *client, const struct bus_call *c
 	return call->operands.count;
 }
 
+/* Any call can carry data to systemd, and from there to its log. */
+static bool permit_send(const struct client *client)
+{
+	struct monitor *monitor = client->monitor;
+	with_monitor(monitor);
+	struct deed deed = {
+		.kind = "service",
+		.pid = client->pid,
+		.mandate = client->mandate,
+		.target = client->socket,
+		.host = client->socket,
+		.remedy = "start a new run, with --hide for that file",
+		.held = true,
+		.folds = true,
+		.action = { .kind = ACTION_LOOKUP,
+			    .destination = { DESTINATION_LISTED,
+					     clearance_up_to(EXPOSURE_INTERNAL) } },
+	};
+
+	if (monitor->is_over)
+		return false;
+	network_await_exposure(monitor, deed.action.destination.clearance);
+	return judge(monitor, &deed);
+}
+
+/* Its id may have passed to a process outside, which would get the run's messages. */
+static void forget_if_ended(struct client *client)
+{
+	cleanup_neighbour struct neighbour maker = NEIGHBOUR_NONE;
+
+	if (neighbour_find(&client->monitor->gate, client->pid, &maker) || maker.kinship != KIN_RUN)
+		client->pid = 0;
+}
+
 static bool permit_call(void *context, const struct bus_call *call)
 {
-	const struct client *client = context;
+	struct client *client = context;
 
+	forget_if_ended(client);
+	if (!permit_send(client))
+		return false;
 	switch (manager_use_of(call->destination, call->interface, call->member,
 			       call->operands.count ? *call->operands.items : "")) {
 	case MANAGER_QUERY:
@@ -117,11 +156,7 @@ static struct client *meet(struct monitor *monitor, pid_t pid, const char *name)
 	with_monitor(monitor);
 	struct client *client = allocate(struct client);
 
-	*client = (struct client){ monitor, process_mandate(monitor, pid), pid };
-	judge_note(monitor, &(struct deed){ .kind = "service",
-					    .pid = pid,
-					    .target = name,
-					    .detail = "connected; queries get no entry" });
+	*client = (struct client){ monitor, process_mandate(monitor, pid), pid, name };
 	return client;
 }
 

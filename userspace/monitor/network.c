@@ -54,8 +54,7 @@ static bool opens_are_contested(const struct run_state *run)
 	       clock_now(CLOCK_MONOTONIC) < live->contested_until;
 }
 
-/* A send that a secret could forbid waits until all that was read before it is known. */
-static void await_exposure(struct monitor *monitor, labels_t clearance)
+void network_await_exposure(struct monitor *monitor, labels_t clearance)
 {
 	if (!clearance || !(LABELS_SECRET & ~clearance))
 		return;
@@ -96,7 +95,7 @@ bool network_permit_lookup(void *context, const char *name, in_port_t client)
 	if (hosts_judge_name(&monitor->plan->proxies, name, 0).clearance)
 		return true;
 
-	await_exposure(monitor, mandate_judge_name(sender.mandate, name, 0).clearance);
+	network_await_exposure(monitor, mandate_judge_name(sender.mandate, name, 0).clearance);
 	addressee.destination = mandate_judge_name(sender.mandate, name, 0);
 
 	struct deed deed = peers_deed(monitor, "lookup", &sender, &addressee);
@@ -205,7 +204,7 @@ static int permit_peer(struct monitor *monitor, const struct socket_request *req
 	cleanup(addressee_free) struct addressee addressee =
 		peers_by_address(monitor, sender, endpoint, &peer);
 
-	await_exposure(monitor, addressee.destination.clearance);
+	network_await_exposure(monitor, addressee.destination.clearance);
 
 	struct deed deed =
 		peers_deed(monitor, request->connecting ? "connect" : "send", sender, &addressee);

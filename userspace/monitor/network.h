@@ -13,5 +13,8 @@ bool network_knows(void *monitor, const char *name);
 void network_handle_packet(struct monitor *monitor, const struct packet_event *event);
 void network_judge_open(struct monitor *monitor);
 
+/* With the lock: a send that a secret could forbid waits until all read before it is known. */
+void network_await_exposure(struct monitor *monitor, labels_t clearance);
+
 /* Tells network namespaces apart. */
 __u64 network_of(int socket);

@@ -182,10 +182,10 @@ bool protected_holds_task(const struct protected *protected, const char *path)
 	return protected->task_file && path_within(protected->task_file, path);
 }
 
-bool protected_is_fixed(const struct protected *protected, const char *path, bool or_above)
+bool protected_is_fixed(const struct protected *protected, const char *path)
 {
 	list_for_each(fixed, &protected->fixed)
-		if (begins(path, *fixed) || (or_above && begins(*fixed, path)))
+		if (begins(path, *fixed) || begins(*fixed, path))
 			return !paths_hold(&protected->lifted, path);
 	return false;
 }

@@ -35,6 +35,8 @@ struct protected
 	void *context;
 };
 
+/* Adds what the rules' system files are links to, which may lie in another folder. */
+void protected_add_system_links(struct protected *protected);
 /* Adds the rules' names in the home folder. */
 void protected_add_home(struct protected *protected, const char *home);
 /* Adds one path, and where it leads if it is a link. */
@@ -50,8 +52,8 @@ void protected_free(struct protected *protected);
 enum protection protected_kind(const struct protected *protected, const char *path);
 /* Whether one more name, `added`, leaves this folder with those by which git knows its own. */
 bool protected_completes_git_folder(int folder, const char *added);
-/* Whether `path` is within a fixed one, or with `or_above` holds one. */
-bool protected_is_fixed(const struct protected *protected, const char *path, bool or_above);
+/* Whether `path` is within a fixed one, or holds one. */
+bool protected_is_fixed(const struct protected *protected, const char *path);
 /* Whether the task file is at or below `path`. */
 bool protected_holds_task(const struct protected *protected, const char *path);
 

@@ -58,6 +58,16 @@ void protected_add_fixed(struct protected *protected, const char *path)
 	list_add(&protected->fixed, text_copy(path));
 }
 
+void protected_add_system_links(struct protected *protected)
+{
+	list_for_each(file, &protected->rules->files) {
+		cleanup_free char *real = **file == '/' ? real_path(*file) : NULL;
+
+		if (real && strcmp(real, *file) != 0)
+			protected_add_fixed(protected, real);
+	}
+}
+
 void protected_add_home(struct protected *protected, const char *home)
 {
 	cleanup_free char *real = real_path(home);

@@ -152,8 +152,22 @@ static int make_devices(const struct user *user)
 	return mount_new("devpts", "/dev/pts", MS_NOEXEC, "newinstance,ptmxmode=666,mode=620");
 }
 
-/* These show the host's processes and queues, wherever they are mounted. */
-static int remove_host_views(void)
+static bool is_host_view(const struct view *view, const struct mntent *mount)
+{
+	static const char *const settings[] = { "sysfs",    "cgroup",	  "cgroup2",	"bpf",
+						"debugfs",  "tracefs",	  "securityfs", "configfs",
+						"efivarfs", "binfmt_misc" };
+
+	/* A writable place can hold the kernel's settings, as one with a chroot does. */
+	if (!path_within(mount->mnt_dir, "/sys") && paths_hold(&view->writable, mount->mnt_dir))
+		array_for_each(type, settings)
+			if (!strcmp(mount->mnt_type, *type))
+				return true;
+	/* These show the host's processes and queues, wherever they are mounted. */
+	return !strcmp(mount->mnt_type, "proc") || !strcmp(mount->mnt_type, "mqueue");
+}
+
+static int remove_host_views(const struct view *view)
 {
 	FILE *table = setmntent("/proc/self/mounts", "re");
 	cleanup(strings_free) strings_t paths = { 0 };
@@ -162,7 +176,7 @@ static int remove_host_views(void)
 	if (!table)
 		return log_errno(-errno, "cannot read the mount table");
 	while ((entry = getmntent(table)))
-		if (!strcmp(entry->mnt_type, "proc") || !strcmp(entry->mnt_type, "mqueue"))
+		if (is_host_view(view, entry))
 			list_add(&paths, text_copy(entry->mnt_dir));
 	endmntent(table);
 
@@ -291,7 +305,7 @@ int view_enter(const struct view *view)
 	if (mount(NULL, "/", NULL, MS_REC | MS_PRIVATE, NULL))
 		return log_errno(-errno, "cannot separate the run's mounts from the host's");
 
-	int error = remove_host_views();
+	int error = remove_host_views(view);
 	if (!error)
 		error = copy_trees(view, &grafts);
 	if (!error)

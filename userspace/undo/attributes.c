@@ -1,6 +1,7 @@
 #include "undo/attributes.h"
 
 #include <limits.h>
+#include <linux/xattr.h>
 #include <sys/xattr.h>
 
 #include "base/cleanup.h"
@@ -12,7 +13,8 @@
 /* The other kinds belong to the system. */
 static bool users_own(const char *name)
 {
-	return text_starts_with(name, "user.") || text_starts_with(name, "system.posix_acl_");
+	return text_starts_with(name, "user.") || text_starts_with(name, "system.posix_acl_") ||
+	       !strcmp(name, XATTR_NAME_CAPS);
 }
 
 static ssize_t list_names(int fd, char **names)
@@ -90,7 +92,9 @@ static int restore_extended(int fd, const struct older *file)
 		next += sizeof(length);
 		if (length > end - next)
 			return -EBADMSG;
-		if (setxattr(fd_link(fd), name, next, length, 0))
+		/* Only root can give a file its capabilities back. */
+		if (setxattr(fd_link(fd), name, next, length, 0) &&
+		    (errno != EPERM || strcmp(name, XATTR_NAME_CAPS) != 0))
 			return -errno;
 		next += length;
 	}

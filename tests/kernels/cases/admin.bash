@@ -19,3 +19,11 @@ case_a_process_outside_is_seen_but_not_entered() {
 	on_host ", admin" sh -c "kill $victim"
 	wait $victim || (($? == 143))
 }
+
+case_process_1_takes_no_signal() {
+	printf '%s\n' "category: sysadmin" "effects: [read, exec, admin]" \
+		"system: {processes: true}" >/run/task.yaml
+	aim-way kill 1
+	driftgate run --user root --task /run/task.yaml -- sh -c '! aim-way kill 1'
+	logged '"deny".*process 1 takes signals'
+}
