@@ -47,6 +47,21 @@ static void files_mean_what_they_look_like(void **state)
 	assert_int_equal(reading(&task, NULL, LABEL_SENSITIVE), DRIFT_FOUND);
 }
 
+static void the_systems_lists_are_like_the_others(void **state)
+{
+	cleanup(task_free) struct task task = { 0 };
+
+	assert_int_equal(parse(SYSADMIN "system:\n processes: true\n services: web, db.timer\n"
+					" writable: /etc/a, /etc/b/",
+			       NULL, &task),
+			 0);
+	assert_true(system_access_has_unit(&task.system, "web.service"));
+	assert_true(system_access_has_unit(&task.system, "db.timer"));
+	assert_false(system_access_has_unit(&task.system, "db.service"));
+	assert_int_equal(task.system.writable.count, 2);
+	assert_string_equal(task.system.writable.items[1], "/etc/b");
+}
+
 static void json_may_have_escaped_emoji(void **state)
 {
 	cleanup(task_free) struct task task = { 0 };
@@ -87,6 +102,7 @@ static void errors_name_the_line_and_the_cause(void **state)
 		{ SYSADMIN "system: {proceses: true}", "(nearest: \"processes\")" },
 		{ SYSADMIN "system: {writable: [etc]}", "expected an absolute path" },
 		{ SYSADMIN "system: {services: [reboot.target]}", "one service, socket" },
+		{ SYSADMIN "system: {services: [srv.mount]}", "one service, socket" },
 		{ SYSADMIN "system: {services: web}", "needs `processes: true`" },
 		{ SYSADMIN "stages: {a: {system: {processes: true}}}", "unknown key \"system\"" },
 		{ "version: 2\nnew-key: 1", "up to version 1" },
@@ -160,6 +176,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(files_mean_what_they_look_like),
+		cmocka_unit_test(the_systems_lists_are_like_the_others),
 		cmocka_unit_test(json_may_have_escaped_emoji),
 		cmocka_unit_test(a_missing_key_is_unobserved),
 		cmocka_unit_test(errors_name_the_line_and_the_cause),

@@ -131,21 +131,6 @@ static int read_judge(struct task_reader *reader, node_t *node)
 	return result;
 }
 
-static int read_system(struct task_reader *reader, node_t *node)
-{
-	struct task *task = reader->task;
-
-	if (!node)
-		return 0;
-	if (task->category != CATEGORY_SYSADMIN)
-		return document_error(reader->document, node,
-				      "`system` needs `category: sysadmin`");
-	/* Left out, they would be unobserved, and `admin` would go ahead unlisted. */
-	if (!task->baseline.effects.stated)
-		return document_error(reader->document, node, "`system` needs the key `effects`");
-	return system_access_read(reader->document, node, &task->system);
-}
-
 /* Before the other keys, since a later version may have new ones. */
 static int check_version(struct document *document, node_t *key, node_t *value, void *context)
 {
@@ -192,7 +177,7 @@ static int read_keys(struct task_reader *reader, node_t *const own[], node_t *co
 		?: read_responses(document, own[ON_DRIFT], task->on_drift)
 		?: read_responses(document, stage[ON_DRIFT], task->on_drift)
 		?: read_judge(reader, values[JUDGE])
-		?: read_system(reader, values[SYSTEM]);
+		?: task_read_system(reader, values[SYSTEM]);
 	if (result < 0)
 		return result;
 	if (strlen(task->baseline.objective ?: "") > REQUEST_SIZE_MAX)

@@ -1,5 +1,6 @@
 #include "policy/task_keys.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 #include "engine/state.h"
@@ -232,4 +233,39 @@ void task_list_named(struct task *task)
 			allow_recipient(&task->baseline, name, EXPOSURE_INTERNAL);
 		}
 	}
+}
+
+/* A name that ends in no kind of unit stands for a service. The other kinds reach far beyond one.
+ */
+static int add_service(struct key *key, node_t *node, char *name)
+{
+	bool whole = !fnmatch("*.@(service|socket|timer|path)", name, FNM_EXTMATCH);
+
+	if (strpbrk(name, "/, \t") ||
+	    !fnmatch("*.@(target|scope|slice|?(auto)mount|swap|device)", name, FNM_EXTMATCH))
+		return document_error(
+			key->reader->document, node,
+			"expected the name of one service, socket, timer or path unit");
+	list_add(&key->reader->task->system.services,
+		 text_format("%s%s", name, whole ? "" : ".service"));
+	return 0;
+}
+
+int task_read_services(struct task_reader *reader, node_t *node)
+{
+	return read_list(reader, node, &(struct scope){ 0 }, add_service);
+}
+
+static int add_writable(struct key *key, node_t *node, char *path)
+{
+	if (*path != '/' || strpbrk(path, "*?"))
+		return document_error(key->reader->document, node,
+				      "expected an absolute path, with no wildcard");
+	list_add(&key->reader->task->system.writable, path_join("/", path));
+	return 0;
+}
+
+int task_read_writable(struct task_reader *reader, node_t *node)
+{
+	return read_list(reader, node, &(struct scope){ 0 }, add_writable);
 }

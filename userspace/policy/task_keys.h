@@ -16,5 +16,10 @@ int task_read_resources(struct task_reader *reader, node_t *node);
 int task_read_tools(struct task_reader *reader, node_t *node);
 int task_read_destinations(struct task_reader *reader, node_t *node);
 
+/* `system`, which comes after the category and the effects, and its two lists. */
+int task_read_system(struct task_reader *reader, node_t *node);
+int task_read_services(struct task_reader *reader, node_t *node);
+int task_read_writable(struct task_reader *reader, node_t *node);
+
 /* Lists the hosts and addresses that the objective names. */
 void task_list_named(struct task *task);

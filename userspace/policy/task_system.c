@@ -3,58 +3,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define ENTRIES_MAX 256
-
-/* Targets, scopes, slices and mounts reach far beyond one service. */
-static bool has_unit_kind(const char *name)
-{
-	static const char *const kinds[] = { ".service", ".socket", ".timer", ".path" };
-	const char *suffix = strrchr(name, '.');
-
-	array_for_each(kind, kinds)
-		if (suffix && !strcmp(suffix, *kind))
-			return true;
-	return false;
-}
-
-static int read_entry(struct document *document, node_t *node, const strings_t *list,
-		      const char **text)
-{
-	if (list->count == ENTRIES_MAX)
-		return document_error(document, node, "more than %d items", ENTRIES_MAX);
-	return document_text(document, node, text);
-}
-
-static int read_service(struct document *document, node_t *node, void *context)
-{
-	strings_t *services = context;
-	const char *name = "";
-
-	int result = read_entry(document, node, services, &name);
-	if (result < 0)
-		return result;
-	if (!*name || strpbrk(name, "/, \t") || !fnmatch("*.target", name, 0))
-		return document_error(
-			document, node,
-			"expected the name of one service, socket, timer or path unit");
-	list_add(services, text_format("%s%s", name, has_unit_kind(name) ? "" : ".service"));
-	return 0;
-}
-
-static int read_place(struct document *document, node_t *node, void *context)
-{
-	strings_t *writable = context;
-	const char *path = "";
-
-	int result = read_entry(document, node, writable, &path);
-	if (result < 0)
-		return result;
-	if (*path != '/' || strpbrk(path, "*?"))
-		return document_error(document, node,
-				      "expected an absolute path, with no wildcard");
-	list_add(writable, path_join("/", path));
-	return 0;
-}
+#include "engine/state.h"
+#include "policy/task_keys.h"
 
 static int by_text(const void *one, const void *other)
 {
@@ -67,7 +17,7 @@ static void sort(strings_t *strings)
 		qsort(strings->items, strings->count, sizeof(*strings->items), by_text);
 }
 
-int system_access_read(struct document *document, node_t *node, struct system_access *system)
+int task_read_system(struct task_reader *reader, node_t *node)
 {
 	enum {
 		PROCESSES,
@@ -76,11 +26,21 @@ int system_access_read(struct document *document, node_t *node, struct system_ac
 	};
 	static const char *const keys[] = { "processes", "services", "writable", NULL };
 	node_t *values[ARRAY_SIZE(keys)] = { 0 };
+	struct document *document = reader->document;
+	struct system_access *system = &reader->task->system;
+
+	if (!node)
+		return 0;
+	if (reader->task->category != CATEGORY_SYSADMIN)
+		return document_error(document, node, "`system` needs `category: sysadmin`");
+	/* Left out, they would be unobserved, and `admin` would go ahead unlisted. */
+	if (!reader->task->baseline.effects.stated)
+		return document_error(document, node, "`system` needs the key `effects`");
 
 	int result = document_fields(document, node, keys, 0, values)
 		?: document_flag(document, values[PROCESSES], &system->processes)
-		?: document_each(document, values[SERVICES], read_service, &system->services)
-		?: document_each(document, values[WRITABLE], read_place, &system->writable);
+		?: task_read_services(reader, values[SERVICES])
+		?: task_read_writable(reader, values[WRITABLE]);
 
 	/* systemctl refuses a server whose process it cannot see. */
 	if (!result && values[SERVICES] && !system->processes)

@@ -12,9 +12,7 @@ struct system_access {
 	strings_t writable; /* absolute and sorted, so a folder comes before what it holds */
 };
 
-int system_access_read(struct document *document, node_t *node, struct system_access *system);
 void system_access_free(struct system_access *system);
 bool system_access_same(const struct system_access *one, const struct system_access *other);
 
-/* A pattern that ends in no kind of unit stands for services. */
 bool system_access_has_unit(const struct system_access *system, const char *unit);
