@@ -96,7 +96,7 @@ static const pcre2_code *code_for(size_t length)
 	static pthread_once_t plain_once = PTHREAD_ONCE_INIT, quick_once = PTHREAD_ONCE_INIT;
 	static atomic_size_t searched;
 
-	if ((searched += length) < QUICK_AFTER_BYTES) {
+	if (atomic_fetch_add(&searched, length) + length < QUICK_AFTER_BYTES) {
 		pthread_once(&plain_once, compile_plain);
 		return plain;
 	}

@@ -19,7 +19,7 @@ static int refuse_sockets(scmp_filter_ctx filter)
 				     SCMP_SYS(sendmmsg) };
 
 	int error = seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), SCMP_SYS(sendto), 1,
-				     SCMP_A4(SCMP_CMP_NE, 0));
+				     SCMP_A4(SCMP_CMP_NE, 0, 0));
 	array_for_each(call, calls)
 		error = error ?: seccomp_rule_add(filter, SCMP_ACT_ERRNO(EPERM), *call, 0);
 	return error;
