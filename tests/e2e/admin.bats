@@ -166,6 +166,24 @@ with open("codes", "w", 1) as codes:
 	contains "$output" "kill queue pidfd folder limit nice schedule thread owner environ "
 }
 
+@test "a descriptor's signal cannot be aimed or chosen" {
+	local try='import fcntl, os, socket, struct
+F_SETOWN_EX, FIOSETOWN, SIOCSPGRP, pid = 15, 0x8901, 0x8902, struct.pack("i", os.getpid())
+for call, *arguments in [(fcntl.fcntl, F_SETOWN_EX, bytes(4) + pid), (fcntl.fcntl, fcntl.F_SETSIG, 9),
+	(fcntl.ioctl, FIOSETOWN, pid), (fcntl.ioctl, SIOCSPGRP, pid)]:
+	try:
+		call(socket.socket(), *arguments)
+		print(end="+")
+	except PermissionError:
+		print(end="-")'
+
+	sysadmin "processes: true" "$ADMIN"
+	run --separate-stderr tasked -- python3 -c "$try"
+	[[ $output == ---- ]]
+	run --separate-stderr guarded -- python3 -c "$try"
+	[[ $output == ++++ ]]
+}
+
 @test "a process outside shows neither its variables nor its files" {
 	local try='cat /proc/$1/environ "/proc/$1/root$2/.netrc" /proc/$1/cwd/../.netrc
 		echo planted >"/proc/$1/root$2/planted"; echo 900 >/proc/$1/oom_score_adj; :'
