@@ -2,6 +2,7 @@
 
 #include "gate/mounts.h"
 #include "support.h"
+#include "undo/content.h"
 #include "undo/load.h"
 #include "undo/prune.h"
 #include "undo/store.h"
@@ -152,6 +153,28 @@ static void mount_points_are_unescaped(void **state)
 	assert_string_equal(mounts_find(&mounts, 9)->type, "tmpfs");
 }
 
+static void content_is_restored_wherever_it_differs(void **state)
+{
+	static char before[100000], after[sizeof(before) + 1];
+	static const off_t sizes[] = { 0, 1, 32768, 50000, sizeof(before), 2 * sizeof(before) };
+	static const off_t edits[] = { 0, 7, 32768, sizeof(before) - 1, sizeof(before) };
+
+	for (size_t i = 0; i < sizeof(before); i++)
+		before[i] = (char)(i % 251);
+	cleanup_fd int copy = file_holding(before, sizeof(before));
+
+	array_for_each(size, sizes)
+		array_for_each(edit, edits) {
+			cleanup_fd int file = file_holding(before, sizeof(before));
+
+			assert_int_equal(pwrite(file, "\xff", 1, *edit), 1);
+			assert_int_equal(ftruncate(file, *size), 0);
+			assert_int_equal(content_restore(copy, file), 0);
+			assert_int_equal(pread(file, after, sizeof(after), 0), sizeof(before));
+			assert_memory_equal(after, before, sizeof(before));
+		}
+}
+
 #define in_scratch(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
 int main(void)
@@ -161,6 +184,7 @@ int main(void)
 		in_scratch(what_a_kill_left_unfinished_is_dropped),
 		in_scratch(bad_journals_are_refused),
 		in_scratch(pruning_goes_by_age_and_size),
+		cmocka_unit_test(content_is_restored_wherever_it_differs),
 		cmocka_unit_test(mount_points_are_unescaped),
 	};
 

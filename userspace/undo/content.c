@@ -26,7 +26,8 @@ static int copy_range(int source, int target, off_t start, off_t end)
 	return 0;
 }
 
-int content_copy(int source, int target)
+/* The target holds the source's first `kept` bytes, and no more. */
+static int copy_rest(int source, int target, off_t kept)
 {
 	struct stat status;
 
@@ -35,9 +36,9 @@ int content_copy(int source, int target)
 	if (fstat(source, &status))
 		return -errno;
 	if (status.st_blocks * 512 >= status.st_size)
-		return copy_range(source, target, 0, status.st_size);
+		return copy_range(source, target, kept, status.st_size);
 
-	for (off_t start, end = 0; (start = lseek(source, end, SEEK_DATA)) >= 0;) {
+	for (off_t start, end = kept; (start = lseek(source, end, SEEK_DATA)) >= 0;) {
 		end = lseek(source, start, SEEK_HOLE);
 
 		int error = end < 0 ? -errno : copy_range(source, target, start, end);
@@ -47,19 +48,54 @@ int content_copy(int source, int target)
 	return errno == ENXIO ? or_errno(ftruncate(target, status.st_size)) : -errno;
 }
 
-enum likeness content_compare(int file, int model)
+int content_copy(int source, int target)
+{
+	return copy_rest(source, target, 0);
+}
+
+/* `common` gets the number of first bytes that agree. */
+static enum likeness compare(int file, int model, off_t *common)
 {
 	char ours[CHUNK_SIZE], theirs[CHUNK_SIZE];
 
-	for (off_t offset = 0;; offset += CHUNK_SIZE) {
-		ssize_t have = pread(file, ours, CHUNK_SIZE, offset);
-		ssize_t want = pread(model, theirs, CHUNK_SIZE, offset);
+	for (*common = 0;;) {
+		ssize_t have = pread(file, ours, CHUNK_SIZE, *common);
+		ssize_t want = pread(model, theirs, CHUNK_SIZE, *common);
 
-		if (have < 0 || want < have || memcmp(ours, theirs, have) != 0)
+		if (have < 0 || want < have || memcmp(ours, theirs, have) != 0) {
+			for (ssize_t i = 0; i < have && i < want && ours[i] == theirs[i]; i++)
+				++*common;
 			return CONTENT_DIFFERENT;
+		}
+		*common += have;
 		if (have < CHUNK_SIZE)
 			return have == want ? CONTENT_SAME : CONTENT_BEGUN;
 	}
+}
+
+enum likeness content_compare(int file, int model)
+{
+	return compare(file, model, &(off_t){ 0 });
+}
+
+/* It keeps the beginning that agrees: to free blocks and take new ones costs ten times as much. */
+int content_restore(int source, int file)
+{
+	cleanup_fd int present = file_reopen(file, O_RDONLY);
+	off_t kept;
+
+	if (compare(present, source, &kept) == CONTENT_SAME)
+		return 0;
+
+	cleanup_fd int target = file_reopen(file, O_WRONLY);
+	if (target < 0)
+		return target;
+
+	int error = or_errno(ftruncate(target, kept)) ?: copy_rest(source, target, kept);
+	/* On its way to the disk at once, as ext4 and XFS have it for a file that was emptied. */
+	if (!error && lseek(target, 0, SEEK_END) > kept)
+		(void)sync_file_range(target, kept, 0, SYNC_FILE_RANGE_WRITE);
+	return error;
 }
 
 uint64_t content_checksum(int file)

@@ -5,6 +5,8 @@
 
 /* Into an empty file: by reflink where the file system can, and keeping holes. */
 int content_copy(int source, int target);
+/* In place, into a file that may be O_PATH. If interrupted, it leaves a beginning of the source. */
+int content_restore(int source, int file);
 
 enum likeness {
 	CONTENT_SAME,

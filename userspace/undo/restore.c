@@ -58,11 +58,7 @@ static int restore_content(const struct history *history, const struct older *fi
 
 	if (~present->facts.mode & (S_IRUSR | S_IWUSR))
 		(void)chmod(fd_link(present->fd), present->facts.mode | S_IRUSR | S_IWUSR);
-	if (present_same_content(history, file, present))
-		return 0;
-
-	cleanup_fd int fd = file_reopen(present->fd, O_WRONLY | O_TRUNC);
-	return fd < 0 ? fd : content_copy(copy, fd);
+	return content_restore(copy, present->fd);
 }
 
 static int restore_file(struct restore *restore, struct origin *origin)
