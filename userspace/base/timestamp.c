@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/cleanup.h"
 #include "base/text.h"
 
 #define TIME_LENGTH_MAX 64
@@ -23,13 +25,18 @@ __u64 timestamp_now(void)
 
 json_t *json_of_time(__u64 time)
 {
+	/* A record has thousands of entries for one second. */
+	static __thread char date[TIME_LENGTH_MAX];
+	static __thread time_t dated = -1;
 	time_t seconds = (time_t)(time / NANOSECONDS);
-	char date[TIME_LENGTH_MAX];
+	char text[2 * TIME_LENGTH_MAX];
 
 	if (!time)
 		return json_null();
-	strftime(date, sizeof(date), "%FT%T", gmtime_r(&seconds, &(struct tm){ 0 }));
-	return json_sprintf("%s.%09lluZ", date, time % NANOSECONDS);
+	if (take(dated, seconds) != seconds)
+		strftime(date, sizeof(date), "%FT%T", gmtime_r(&seconds, &(struct tm){ 0 }));
+	snprintf(text, sizeof(text), "%s.%09lluZ", date, time % NANOSECONDS);
+	return json_string_nocheck(text);
 }
 
 char *local_time(__u64 time, bool with_date)

@@ -44,6 +44,7 @@ struct listing {
 	struct selection selection;
 	const struct run *run;
 	struct story story;
+	struct stencil stencil;
 	__u64 shown; /* of this run */
 	__u64 runs_shown;
 };
@@ -107,18 +108,24 @@ static int read_filters(struct filters *filters, struct selection *selection)
 		       ?: read_time("--until", filters->until, &selection->until);
 }
 
+static void print_entry_json(struct listing *listing, const struct stored_entry *entry)
+{
+	columns_put(&listing->stencil, entry, true);
+	if (listing->searching) {
+		stencil_put_text(&listing->stencil, "run", listing->run->name);
+		stencil_put_text(&listing->stencil, "run_id", listing->run->id);
+	}
+
+	const struct stencil_text *line = stencil_line(&listing->stencil);
+	fwrite(line->bytes, 1, line->length, stdout);
+}
+
 static int show_entry(const struct stored_entry *entry, void *context)
 {
 	struct listing *listing = context;
 
 	if (listing->json) {
-		json_t *object = json_of_entry(entry);
-
-		if (listing->searching) {
-			json_object_set_new(object, "run", json_of_text(listing->run->name));
-			json_object_set_new(object, "run_id", json_of_text(listing->run->id));
-		}
-		print_json(object);
+		print_entry_json(listing, entry);
 		return 0;
 	}
 	if (listing->searching && !listing->shown++) {
@@ -186,6 +193,8 @@ int verb_log(int argc, char **argv)
 	};
 	struct common_options options = options_parse(argc, argv, &syntax);
 
+	if (options.json)
+		print_in_bulk();
 	listing.json = options.json;
 	listing.searching = !options.operands[0];
 	listing.filtered = filters.kinds.count || filters.verdict || filters.process ||
@@ -196,6 +205,7 @@ int verb_log(int argc, char **argv)
 	int error =
 		read_filters(&filters, &listing.selection)
 			?: runs_for_each(options.state_dir, options.operands, show_run, &listing);
+	stencil_free(&listing.stencil);
 	if (!error && listing.searching && !listing.json && !listing.runs_shown)
 		print_line("No run has such an entry.");
 	return exit_status(error);

@@ -5,6 +5,13 @@
 #include "base/text.h"
 #include "cli/verbs.h"
 
+void print_in_bulk(void)
+{
+	static char buffer[BULK_BYTES];
+
+	setvbuf(stdout, buffer, _IOFBF, sizeof(buffer));
+}
+
 void print_json(json_t *object)
 {
 	cleanup_free char *line = must(json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII));

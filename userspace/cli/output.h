@@ -7,6 +7,11 @@
 #include "base/json.h"
 #include "base/timestamp.h"
 
+#define BULK_BYTES 65536
+
+/* For a verb that may print megabytes. It comes before the first line. */
+void print_in_bulk(void);
+
 /* Prints one line of ASCII, and releases the object. */
 void print_json(json_t *object);
 

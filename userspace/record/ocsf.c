@@ -52,6 +52,14 @@ static const struct activity {
 	{ "traffic", CLASS_NETWORK, 6, "Traffic" }, { "lookup", CLASS_DNS, 1, "Query" },
 };
 
+/* The stencils that follow those of the activities. */
+enum {
+	STENCIL_OTHER = ARRAY_SIZE(activities),
+	STENCIL_FINDING,
+};
+
+_Static_assert(STENCIL_FINDING + 1 == OCSF_STENCILS, "each kind of event has a stencil");
+
 static int severity_of(const struct stored_entry *entry)
 {
 	if (!(entry->marks & MARK_ALERT))
@@ -63,76 +71,116 @@ static int severity_of(const struct stored_entry *entry)
 	return entry_is_blind(entry) ? SEVERITY_LOW : SEVERITY_MEDIUM;
 }
 
-static json_t *process_of(pid_t pid, const char *program)
+/* Leaves the object open. */
+static void open_process(struct stencil *event, pid_t pid, const char *program)
 {
-	return json_pack("{si so*}", "pid", pid, "name", program ? json_of_text(program) : NULL);
+	stencil_open(event, "process");
+	stencil_put_integer(event, "pid", pid);
+	if (program)
+		stencil_put_text(event, "name", program);
 }
 
-static json_t *actor_of(const struct run *run, const struct stored_entry *entry)
+static void put_actor(struct stencil *event, const struct run *run,
+		      const struct stored_entry *entry)
 {
 	pid_t pid = entry->particulars.parent ?: entry->pid;
+	char uid[sizeof("4294967295")];
 
-	return json_pack("{s{so so} so*}", "user", "name", json_of_text(run->user), "uid",
-			 json_sprintf("%u", run->uid), "process",
-			 pid ? process_of(pid, entry->program) : NULL);
+	snprintf(uid, sizeof(uid), "%u", run->uid);
+	stencil_open(event, "actor");
+	stencil_open(event, "user");
+	stencil_put_text(event, "name", run->user);
+	stencil_put_text(event, "uid", uid);
+	stencil_close(event);
+	if (pid) {
+		open_process(event, pid, entry->program);
+		stencil_close(event);
+	}
+	stencil_close(event);
 }
 
-static json_t *uid_of(const struct run *run, const struct stored_entry *entry, const char *suffix)
+static void put_uid(struct stencil *event, const struct run *run, const struct stored_entry *entry,
+		    const char *suffix)
 {
 	cleanup_free char *uid =
 		text_format("%s/%s/%llu%s", run->host, run->id, entry->seq, suffix);
 
-	return json_of_text(uid);
+	stencil_put_text(event, "uid", uid);
 }
 
-static json_t *event_of(const struct run *run, const struct stored_entry *entry,
-			const struct activity *activity)
+static void put_metadata(struct stencil *event, const struct run *run,
+			 const struct stored_entry *entry, enum class class)
+{
+	static json_t *profiles;
+
+	profiles = profiles ?: json_pack("[ss]", "host", "security_control");
+	stencil_open(event, "metadata");
+	stencil_put_text(event, "version", OCSF_VERSION);
+	stencil_open(event, "product");
+	stencil_put_text(event, "name", "driftgate");
+	stencil_put_text(event, "vendor_name", "driftgate");
+	stencil_close(event);
+	stencil_put(event, "profiles", json_incref(profiles));
+	put_uid(event, run, entry, class == CLASS_FINDING ? "/finding" : "");
+	stencil_put_text(event, "correlation_uid", run->id);
+	stencil_put_text(event, "log_name", run->name);
+	stencil_put_integer(event, "sequence", (json_int_t)entry->seq);
+	stencil_close(event);
+}
+
+static void put_common(struct stencil *event, const struct run *run,
+		       const struct stored_entry *entry, const struct activity *activity)
 {
 	cleanup_free char *message = phrase_deed(run, entry);
 	bool denied = !strcmp(entry->verdict, outcome_names[OUTCOME_DENY]);
-	json_t *metadata = json_pack(
-		"{ss s{ss ss} s[ss] so so so sI}", "version", OCSF_VERSION, "product", "name",
-		"driftgate", "vendor_name", "driftgate", "profiles", "host", "security_control",
-		"uid", uid_of(run, entry, activity->class == CLASS_FINDING ? "/finding" : ""),
-		"correlation_uid", json_of_text(run->id), "log_name", json_of_text(run->name),
-		"sequence", (json_int_t)entry->seq);
 
-	return json_pack("{si si si so si sI si si sb so so s{si so} so so}", "category_uid",
-			 activity->class / CLASSES_PER_CATEGORY, "class_uid", activity->class,
-			 "activity_id", activity->id, "activity_name", json_of_text(activity->name),
-			 "type_uid", activity->class * ACTIVITIES_PER_CLASS + activity->id, "time",
-			 (json_int_t)(entry->time / NANOSECONDS_PER_MILLISECOND), "severity_id",
-			 severity_of(entry), "action_id", denied ? CONTROL_DENIED : CONTROL_ALLOWED,
-			 "is_alert", activity->class == CLASS_FINDING, "message",
-			 json_of_text(message), "metadata", metadata, "device", "type_id",
-			 TYPE_UNKNOWN, "hostname", json_of_text(run->host), "actor",
-			 actor_of(run, entry), "unmapped", json_of_entry_in_brief(entry));
+	stencil_put_integer(event, "category_uid", activity->class / CLASSES_PER_CATEGORY);
+	stencil_put_integer(event, "class_uid", activity->class);
+	stencil_put_integer(event, "activity_id", activity->id);
+	stencil_put_text(event, "activity_name", activity->name);
+	stencil_put_integer(event, "type_uid",
+			    activity->class * ACTIVITIES_PER_CLASS + activity->id);
+	stencil_put_integer(event, "time", (json_int_t)(entry->time / NANOSECONDS_PER_MILLISECOND));
+	stencil_put_integer(event, "severity_id", severity_of(entry));
+	stencil_put_integer(event, "action_id", denied ? CONTROL_DENIED : CONTROL_ALLOWED);
+	stencil_put(event, "is_alert", json_boolean(activity->class == CLASS_FINDING));
+	stencil_put_text(event, "message", message);
+	put_metadata(event, run, entry, activity->class);
+	stencil_open(event, "device");
+	stencil_put_integer(event, "type_id", TYPE_UNKNOWN);
+	stencil_put_text(event, "hostname", run->host);
+	stencil_close(event);
+	put_actor(event, run, entry);
+	stencil_open(event, "unmapped");
+	columns_put(event, entry, false);
+	stencil_close(event);
 }
 
-static json_t *file_fields(const struct stored_entry *entry)
+static void put_file(struct stencil *event, const struct stored_entry *entry)
 {
 	const char *path = entry->target ?: "";
 
-	return json_pack("{s{si so so}}", "file", "type_id", TYPE_UNKNOWN, "name",
-			 json_of_text(basename(path)), "path", json_of_text(path));
+	stencil_open(event, "file");
+	stencil_put_integer(event, "type_id", TYPE_UNKNOWN);
+	stencil_put_text(event, "name", basename(path));
+	stencil_put_text(event, "path", path);
+	stencil_close(event);
 }
 
-static json_t *process_fields(const struct stored_entry *entry)
+static void put_process(struct stencil *event, const struct stored_entry *entry)
 {
-	json_t *process = process_of(entry->pid, entry->program);
-	json_t *fields = json_pack("{so}", "process", process);
 	const char *target = entry->target ?: "";
 
+	open_process(event, entry->pid, entry->program);
 	if (entry_is(entry, "exec"))
-		json_object_set_new(process, "cmd_line", json_of_text(target));
+		stencil_put_text(event, "cmd_line", target);
+	stencil_close(event);
 	if (entry_is(entry, "exit") && text_starts_with(target, "status "))
-		json_object_set_new(fields, "exit_code",
-				    json_integer(strtol(strchr(target, ' '), NULL, 10)));
-	return fields;
+		stencil_put_integer(event, "exit_code", strtol(strchr(target, ' '), NULL, 10));
 }
 
 /* A Unix socket, or a name that is none, has no place among host names. */
-static json_t *endpoint_of(const struct stored_entry *entry)
+static void put_endpoint(struct stencil *event, const struct stored_entry *entry)
 {
 	static const char letters[] = "abcdefghijklmnopqrstuvwxyz0123456789-.";
 	int port;
@@ -141,63 +189,84 @@ static json_t *endpoint_of(const struct stored_entry *entry)
 
 	if (address_parse(host, &(struct in6_addr){ 0 }))
 		key = "ip";
-	return json_pack("{so so*}", key, json_of_text(host), "port",
-			 port ? json_integer(port) : NULL);
+	stencil_open(event, "dst_endpoint");
+	stencil_put_text(event, key, host);
+	if (port)
+		stencil_put_integer(event, "port", port);
+	stencil_close(event);
 }
 
-static json_t *network_fields(const struct stored_entry *entry)
+static void put_network(struct stencil *event, const struct stored_entry *entry)
 {
-	json_t *fields = json_pack("{so}", "dst_endpoint", endpoint_of(entry));
-
-	if (entry_is(entry, "traffic"))
-		json_object_set_new(fields, "traffic",
-				    json_pack("{sI sI}", "bytes_out",
-					      (json_int_t)entry->particulars.sent, "bytes_in",
-					      (json_int_t)entry->particulars.received));
-	return fields;
+	put_endpoint(event, entry);
+	if (!entry_is(entry, "traffic"))
+		return;
+	stencil_open(event, "traffic");
+	stencil_put_integer(event, "bytes_out", (json_int_t)entry->particulars.sent);
+	stencil_put_integer(event, "bytes_in", (json_int_t)entry->particulars.received);
+	stencil_close(event);
 }
 
 /* The schema wants one end of a look-up at least. */
-static json_t *dns_fields(const struct run *run, const struct stored_entry *entry)
+static void put_dns(struct stencil *event, const struct run *run, const struct stored_entry *entry)
 {
-	return json_pack("{s{so} s{so}}", "query", "hostname", json_of_text(entry->target ?: ""),
-			 "src_endpoint", "hostname", json_of_text(run->host));
+	stencil_open(event, "query");
+	stencil_put_text(event, "hostname", entry->target ?: "");
+	stencil_close(event);
+	stencil_open(event, "src_endpoint");
+	stencil_put_text(event, "hostname", run->host);
+	stencil_close(event);
 }
 
-json_t *ocsf_activity(const struct run *run, const struct stored_entry *entry)
+const struct stencil_text *ocsf_activity(struct ocsf *ocsf, const struct run *run,
+					 const struct stored_entry *entry)
 {
 	struct activity activity = { entry->kind, CLASS_BASE, ACTIVITY_OTHER, entry->kind };
+	struct stencil *event = &ocsf->stencils[STENCIL_OTHER];
 
 	array_for_each(known, activities)
-		if (entry_is(entry, known->kind))
+		if (entry_is(entry, known->kind)) {
 			activity = *known;
+			event = &ocsf->stencils[known - activities];
+			break;
+		}
 
-	json_t *event = event_of(run, entry, &activity);
+	put_common(event, run, entry, &activity);
 	if (activity.class == CLASS_FILE)
-		json_object_update_new(event, file_fields(entry));
+		put_file(event, entry);
 	else if (activity.class == CLASS_PROCESS)
-		json_object_update_new(event, process_fields(entry));
+		put_process(event, entry);
 	else if (activity.class == CLASS_NETWORK)
-		json_object_update_new(event, network_fields(entry));
+		put_network(event, entry);
 	else if (activity.class == CLASS_DNS)
-		json_object_update_new(event, dns_fields(run, entry));
-	return event;
+		put_dns(event, run, entry);
+	return stencil_line(event);
 }
 
-json_t *ocsf_finding(const struct run *run, const struct stored_entry *entry)
+const struct stencil_text *ocsf_finding(struct ocsf *ocsf, const struct run *run,
+					const struct stored_entry *entry)
 {
 	static const struct activity create = { NULL, CLASS_FINDING, ACTIVITY_CREATE, "Create" };
-	cleanup_free char *verdict = phrase_verdict(entry);
-	json_t *event = event_of(run, entry, &create);
+	cleanup_free char *title = phrase_deed(run, entry), *verdict = phrase_verdict(entry);
+	struct stencil *event = &ocsf->stencils[STENCIL_FINDING];
 
-	json_object_set_new(event, "finding_info",
-			    json_pack("{so sO so so}", "uid", uid_of(run, entry, ""), "title",
-				      json_object_get(event, "message"), "desc",
-				      json_of_text(verdict ?: ""), "types",
-				      findings_part(entry, 1)));
-	if (entry->particulars.remedy)
-		json_object_set_new(
-			event, "remediation",
-			json_pack("{so}", "desc", json_of_text(entry->particulars.remedy)));
-	return event;
+	put_common(event, run, entry, &create);
+	stencil_open(event, "finding_info");
+	put_uid(event, run, entry, "");
+	stencil_put_text(event, "title", title);
+	stencil_put_text(event, "desc", verdict ?: "");
+	stencil_put(event, "types", findings_part(entry, 1));
+	stencil_close(event);
+	if (entry->particulars.remedy) {
+		stencil_open(event, "remediation");
+		stencil_put_text(event, "desc", entry->particulars.remedy);
+		stencil_close(event);
+	}
+	return stencil_line(event);
+}
+
+void ocsf_free(struct ocsf *ocsf)
+{
+	array_for_each(stencil, ocsf->stencils)
+		stencil_free(stencil);
 }
