@@ -185,6 +185,27 @@ static void the_automaton_agrees_with_fnmatch(void **state)
 	assert_true(matches > 1000);
 }
 
+static void hundreds_of_rules_fit(void **state)
+{
+	cleanup(rules_drop) struct rules *rules = NULL;
+	cleanup_free char *text = text_copy("data:\n");
+
+	for (unsigned int i = 0; i < 500; i++) {
+		cleanup_free char *before = text;
+		unsigned int word = i * 2654435761U >> 8;
+
+		text = text_format("%s- {name: r%u, class: %s, paths: [~/.%x, /srv/%x/, %x.csv]}\n",
+				   before, i, i % 2 ? "sensitive" : "credentials", word, word,
+				   word);
+	}
+	assert_int_equal(rules_with(text, &rules), 0);
+
+	cleanup(path_rules_drop) struct path_rules *paths = compile(rules, (struct places){ 0 });
+	expect(paths, "/srv/9e3779/0.csv", LABEL_SENSITIVE);
+	expect(paths, "/srv/9e3779/3c6ef3.csv", LABEL_CREDENTIALS);
+	expect(paths, "/srv/9e377/a.csv", LABEL_INTERNAL);
+}
+
 static void too_many_states_are_refused(void **state)
 {
 	cleanup(rules_drop) struct rules *rules = NULL;
@@ -221,6 +242,7 @@ int main(void)
 		cmocka_unit_test(moves_that_hide_a_secret_are_found),
 		cmocka_unit_test(a_users_rule_beats_a_built_in_one),
 		cmocka_unit_test(the_automaton_agrees_with_fnmatch),
+		cmocka_unit_test(hundreds_of_rules_fit),
 		cmocka_unit_test(too_many_states_are_refused),
 		cmocka_unit_test(joined_paths_are_normalized),
 	};

@@ -1,9 +1,8 @@
 /*
  * Turns the pattern forest into the kernel's table, by the subset construction.
  *
- * Two things keep the sets small. Once a rule has matched for good, the rules that it beats are
- * dropped. And a pattern that ends in "all below" is alive in every state, so it is left out of
- * them: a flag says when such patterns can advance.
+ * A pattern that ends in "all below" is alive in every state, so it is left out of the sets: a flag
+ * says when such patterns can advance.
  */
 #include <string.h>
 #include <sys/param.h>
@@ -19,7 +18,7 @@
 #define SET_ITEMS_MAX (4 << 20)
 
 struct key {
-	__u16 matched;	   /* the best rule that has matched for good */
+	__u16 matched;	   /* the best rule that the last byte has matched for good */
 	__u16 after_slash; /* or at the start */
 	__u32 nodes[];	   /* sorted */
 };
@@ -60,9 +59,9 @@ static bool is_folder(const struct pattern_node *node)
 	return node->leaf && node->token == TOKEN_BELOW;
 }
 
-static void draft_begin(struct builder *builder, __u16 matched, bool after_slash)
+static void draft_begin(struct builder *builder, bool after_slash)
 {
-	builder->draft->matched = matched;
+	builder->draft->matched = 0;
 	builder->draft->after_slash = after_slash;
 	builder->draft_count = 0;
 }
@@ -101,12 +100,7 @@ static __u32 draft_finish(struct builder *builder)
 {
 	struct key *draft = builder->draft;
 	struct subset *subset;
-	__u32 count = 0;
-
-	for (__u32 i = 0; i < builder->draft_count; i++)
-		if (builder->nodes[draft->nodes[i]].rule > draft->matched)
-			draft->nodes[count++] = draft->nodes[i];
-
+	__u32 count = builder->draft_count;
 	size_t size = sizeof(*draft) + count * sizeof(draft->nodes[0]);
 	HASH_FIND(hh, builder->by_key, draft, size, subset);
 	if (subset)
@@ -126,7 +120,8 @@ static __u32 successor(struct builder *builder, __u16 matched, __u8 byte)
 {
 	bool slash = byte == '/';
 
-	draft_begin(builder, matched, slash);
+	draft_begin(builder, slash);
+	builder->draft->matched = matched;
 	for (__u32 index = take(builder->waiting[byte], 0); index; index = builder->also[index])
 		draft_enter(builder, builder->nodes[index].parent);
 
@@ -173,14 +168,14 @@ static void fill_row(struct builder *builder, const struct subset *subset)
 	__u16 *row = &automaton->next[(size_t)subset->index * width];
 	__u8 bytes[256];
 
-	draft_begin(builder, subset->key.matched, false);
+	draft_begin(builder, false);
 	if (subset->key.after_slash)
 		list_for_each(folder, &builder->folders)
-			if (builder->nodes[*folder].rule > subset->key.matched)
-				draft_enter(builder, builder->nodes[*folder].parent);
+			draft_enter(builder, builder->nodes[*folder].parent);
 	for (__u32 i = 0; i < subset->count; i++)
 		draft_insert(builder, subset->key.nodes[i]);
-	automaton->winner[subset->index] = await_bytes(builder, bytes);
+	automaton->rows[subset->index].matched = subset->key.matched;
+	automaton->rows[subset->index].winner = await_bytes(builder, bytes);
 
 	__u16 matched = builder->draft->matched, other = successor(builder, matched, 0);
 	for (__u32 column = 0; column < width; column++)
@@ -221,13 +216,13 @@ int patterns_compile(const struct patterns *patterns, struct automaton *automato
 	};
 
 	assign_columns(patterns, automaton);
-	draft_begin(&builder, 0, true);
+	draft_begin(&builder, true);
 	for (__u32 i = 0; i < patterns->nodes.count; i++)
 		if (is_folder(&builder.nodes[i]))
 			list_add(&builder.folders, i);
 		else if (builder.nodes[i].leaf)
 			draft_enter(&builder, i);
-	automaton->start = draft_finish(&builder);
+	automaton->start = automaton_state(draft_finish(&builder), builder.draft->matched);
 
 	for (size_t i = 0; i < builder.subsets.count; i++) {
 		size_t states = builder.subsets.count;

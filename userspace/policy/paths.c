@@ -1,6 +1,7 @@
 #include "policy/paths.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/log.h"
 #include "base/memo.h"
@@ -192,29 +193,42 @@ const char *path_rules_name(const struct path_rules *compiled, __u32 rule)
 	return rule < compiled->names.count ? compiled->names.items[rule] : "unknown";
 }
 
-static bool loses_secret(const struct automaton *automaton, __u32 state, const char *from,
-			 const char *to)
+static bool loses_secret(const struct path_class *before, const struct path_class *after)
 {
-	labels_t before = class_from(automaton, state, from)->labels & LABELS_SECRET;
+	return before->labels & LABELS_SECRET & ~after->labels;
+}
 
-	return before && before & ~class_from(automaton, state, to)->labels;
+/* For files whose path below the folder ends in this row, whichever rule it has matched so far. */
+static bool folder_loses_secret(const struct automaton *automaton, __u32 row, const bool *can_match,
+				const char *from, const char *to)
+{
+	__u32 before = class_from(automaton, row, from)->rule,
+	      after = class_from(automaton, row, to)->rule;
+
+	for (__u32 rule = 0; before != after && rule <= MAX(before, after); rule++)
+		if (can_match[rule] && loses_secret(&automaton->classes[MAX(before, rule)],
+						    &automaton->classes[MAX(after, rule)]))
+			return true;
+	return false;
 }
 
 bool path_rules_move_hides(const struct path_rules *compiled, const char *from, const char *to,
 			   bool folder)
 {
 	const struct automaton *automaton = &compiled->automaton;
-	bool tried[AUTOMATON_STATES] = { 0 };
+	bool tried[AUTOMATON_STATES] = { 0 }, can_match[AUTOMATON_RULES] = { true };
 
 	if (!folder)
-		return loses_secret(automaton, automaton->start, from, to);
+		return loses_secret(path_rules_classify(compiled, from),
+				    path_rules_classify(compiled, to));
 
-	/* Whatever lies in the folder, reading its name ends with a slash in one of these states.
-	 */
-	for (__u32 state = 0; state < automaton->states; state++) {
-		__u32 inside = automaton_step(automaton, state, '/');
+	for (__u32 row = 0; row < automaton->states; row++)
+		can_match[automaton->rows[row].matched] = true;
+	/* Whatever lies in the folder, reading its name ends with a slash in one of these rows. */
+	for (__u32 row = 0; row < automaton->states; row++) {
+		__u32 inside = automaton_row(automaton_step(automaton, row, '/'));
 
-		if (!tried[inside] && loses_secret(automaton, inside, from, to))
+		if (!tried[inside] && folder_loses_secret(automaton, inside, can_match, from, to))
 			return true;
 		tried[inside] = true;
 	}
