@@ -5,6 +5,7 @@ CLANG_TIDY ?= clang-tidy
 # Ubuntu's /usr/sbin/bpftool works only with the running kernel's tools, but any kernel's will do.
 BPFTOOL ?= $(firstword $(wildcard /usr/lib/linux-tools/*/bpftool /usr/sbin/bpftool) bpftool)
 CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2 -fstack-protector-strong
+LDFLAGS ?= -Wl,-z,relro,-z,now
 
 LIBRARIES := libbpf libelf zlib libseccomp yaml-0.1 jansson sqlite3 libpcre2-8 libcap libmnl libacl \
 	libsodium

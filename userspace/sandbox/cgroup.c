@@ -7,6 +7,7 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mount.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -15,11 +16,14 @@
 #include "base/log.h"
 #include "base/runtime.h"
 #include "base/text.h"
+#include "base/timestamp.h"
 #include "bpf/run.h"
 #include "gate/mounts.h"
 
 #define FILEID_KERNFS 0xfe
 #define ADOPTED_PREFIX "adopted."
+#define FIRST_PAUSE_NS 50000
+#define LONGEST_PAUSE_NS 100000000
 #define WAIT_MS 10000
 
 /*
@@ -59,16 +63,21 @@ static __u64 id_of(int cgroup)
 }
 
 /* Waits until the cgroup's events show that line. */
+/* The kernel gives notice of a change only once in 10 ms, so this also looks by itself. */
 static int await(int cgroup, const char *line, int milliseconds)
 {
 	cleanup_fd int events = openat(cgroup, "cgroup.events", O_RDONLY | O_CLOEXEC);
+	__u64 end = clock_now(CLOCK_MONOTONIC) + milliseconds * (NANOSECONDS / 1000);
+	struct timespec pause = { .tv_nsec = FIRST_PAUSE_NS };
 	char state[128] = "";
 
 	while (events >= 0 && pread(events, state, sizeof(state) - 1, 0) > 0) {
 		if (strstr(state, line))
 			return 0;
-		if (poll(&(struct pollfd){ .fd = events, .events = POLLPRI }, 1, milliseconds) == 0)
+		if (clock_now(CLOCK_MONOTONIC) >= end)
 			return -EBUSY;
+		ppoll(&(struct pollfd){ .fd = events, .events = POLLPRI }, 1, &pause, NULL);
+		pause.tv_nsec = MIN(pause.tv_nsec + pause.tv_nsec / 4, LONGEST_PAUSE_NS);
 	}
 	return -errno;
 }
