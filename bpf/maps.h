@@ -24,6 +24,14 @@ struct {
 	MAP(HASH, RUNS_MAX, __u64, __u32);
 } slots SEC(".maps");
 
+/*
+ * What `slots` lately gave for a task's own cgroup, in one word: its id, the generation and the slot
+ * plus one. The last entry is the present generation, which rises whenever a run starts.
+ */
+struct {
+	MAP(ARRAY, SHORTCUTS + 1, __u32, __u64);
+} shortcuts SEC(".maps");
+
 /* The ids of the links that attach the probes, which all monitors hold open together. */
 struct {
 	MAP(ARRAY, 32, __u32, __u32);
@@ -59,8 +67,8 @@ static inline struct run_state *run_in_slot(__u32 slot, __u64 cgroup)
 	return run && cgroup && run->cgroup == cgroup ? run : NULL;
 }
 
-/* For programs that the whole host runs. NULL outside a run. */
-static inline struct run_state *run_of_task(void)
+/* Its slot plus one, or 0. Global, so that the verifier checks the loop once. */
+__noinline __u32 search_ancestors(void)
 {
 	for (int level = 1; level <= CGROUP_DEPTH_MAX; level++) {
 		__u64 cgroup = bpf_get_current_ancestor_cgroup_id(level);
@@ -70,9 +78,28 @@ static inline struct run_state *run_of_task(void)
 
 		__u32 *slot = bpf_map_lookup_elem(&slots, &cgroup);
 		if (slot)
-			return run_in_slot(*slot, cgroup);
+			return run_in_slot(*slot, cgroup) ? *slot + 1 : 0;
 	}
-	return NULL;
+	return 0;
+}
+
+/* For programs that the whole host runs, and so it mostly calls no helper. NULL outside a run. */
+static __always_inline struct run_state *run_of_task(const struct task_struct *task)
+{
+	const __u64 slot_mask = 2 * RUNS_MAX - 1;
+	__u64 cgroup = task->cgroups->dfl_cgrp->kn->id;
+	volatile __u64 *generation = bpf_map_lookup_elem(&shortcuts, &(__u32){ SHORTCUTS });
+	volatile __u64 *shortcut = bpf_map_lookup_elem(&shortcuts, &(__u32){ cgroup % SHORTCUTS });
+
+	if (!generation || !shortcut)
+		return NULL; /* no index is out of range */
+
+	__u64 key = cgroup << 32 | (__u32)(*generation * (slot_mask + 1)), found = *shortcut;
+	if ((found & ~slot_mask) != key || cgroup >> 32)
+		*shortcut = found = (cgroup >> 32 ? 0 : key) | search_ancestors();
+
+	struct run_state *run = bpf_map_lookup_elem(&runs, &(__u32){ (found & slot_mask) - 1 });
+	return run && run->cgroup ? run : NULL;
 }
 
 /* For programs attached to a run's cgroup. NULL once the run is over. */

@@ -14,7 +14,7 @@ struct {
 SEC("tp_btf/sched_process_fork")
 int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *child)
 {
-	struct run_state *run = child->pid == child->tgid ? run_of_task() : NULL;
+	struct run_state *run = child->pid == child->tgid ? run_of_task(parent) : NULL;
 
 	if (run)
 		event_post(run, EVENT_FORK, pid_at_level(run->pid_level, child), current_pid(run));
@@ -43,7 +43,7 @@ static __always_inline void report_exec(struct run_state *run, struct task_struc
 SEC("tp_btf/sched_process_exec")
 int BPF_PROG(process_execs, struct task_struct *task, int old_pid, struct linux_binprm *program)
 {
-	struct run_state *run = run_of_task();
+	struct run_state *run = run_of_task(task);
 
 	if (!run)
 		return 0;
@@ -67,7 +67,7 @@ int BPF_PROG(process_exits, struct task_struct *task)
 		run->cgroup = 0;
 
 	thread_forget();
-	run = task->signal->live.counter ? NULL : run_of_task();
+	run = task->signal->live.counter ? NULL : run_of_task(task);
 	if (run)
 		event_post(run, EVENT_EXIT, current_pid(run), task->exit_code);
 	return 0;

@@ -188,14 +188,18 @@ int BPF_PROG(call_begins, struct pt_regs *regs, long number)
 		return 0;
 
 	long fd = role == ROLE_OPEN ? 0 : fd_of(number, regs);
-	struct run_state *run = fd < 0 ? NULL : run_of_task();
+	if (fd < 0)
+		return 0;
+
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct files_struct *files = task->files;
+	bool shared = files->count.counter > 1;
+	struct run_state *run = shared || role == ROLE_READ ? run_of_task(task) : NULL;
 	if (!run)
 		return 0;
 
-	struct files_struct *files = bpf_get_current_task_btf()->files;
-	bool shared = files->count.counter > 1;
-	if (!shared && role != ROLE_READ)
-		return 0;
+	if (shared && !run->has_threads)
+		run->has_threads = true;
 
 	struct thread *thread = shared ? thread_get() : NULL;
 	if (thread && thread->role)
@@ -230,12 +234,16 @@ int BPF_PROG(call_ends, struct pt_regs *regs, long result)
 	if (role == ROLE_NONE)
 		return 0;
 
-	struct thread *thread = thread_find();
-	struct run_state *run = thread || role == ROLE_OPEN ? run_of_task() : NULL;
+	const struct task_struct *task = bpf_get_current_task_btf();
+	struct run_state *run = run_of_task(task);
 	if (!run)
 		return 0;
 
-	struct files_struct *files = bpf_get_current_task_btf()->files;
+	struct thread *thread = run->has_threads ? thread_find() : NULL;
+	if (!thread && role != ROLE_OPEN)
+		return 0;
+
+	struct files_struct *files = task->files;
 	bool returns_fd = role == ROLE_OPEN || role == ROLE_REUSE;
 	bool begun = thread && thread->role == role;
 	if (!returns_fd && !begun)

@@ -4,6 +4,7 @@
 #include "bpf/labels.h"
 
 #define RUNS_MAX 1024
+#define SHORTCUTS 1021 /* a prime, as the ids of cgroups rise in even steps */
 #define CGROUP_DEPTH_MAX 16
 #define PATH_BYTES 4096
 #define NAME_BYTES 256
@@ -23,7 +24,8 @@ struct run_state {
 	labels_t guarding; /* reading one of these turns the run guarded */
 	__u64 doubts;	   /* each kind is reported once */
 	__u64 lost_events;
-	__u64 attentive; /* the monitor will look at the ring in a moment, so a read need not wake
+	__u32 has_threads; /* until then, no call needs to look for its thread */
+	__u32 attentive; /* the monitor will look at the ring in a moment, so a read need not wake
 			    it */
 
 	/* A send waits until content rules have seen what was read before it. */

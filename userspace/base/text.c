@@ -108,9 +108,10 @@ bool path_within(const char *path, const char *folder)
 
 char *path_join(const char *folder, const char *path)
 {
-	char *joined = text_format("/%s/%s", *path == '/' ? "" : folder, path);
-	char *end = joined;
+	const char *front = *path == '/' ? "" : folder;
+	char *joined = must(malloc(strlen(front) + strlen(path) + sizeof("//"))), *end = joined;
 
+	stpcpy(stpcpy(stpcpy(stpcpy(joined, "/"), front), "/"), path);
 	for (const char *part = joined; *(part += strspn(part, "/"));) {
 		size_t length = strcspn(part, "/");
 

@@ -63,7 +63,7 @@ static const char *const map_names[MAP_COUNT] = {
 	[MAP_RINGS] = "rings",	   [MAP_AUTOMATA] = "automata",
 	[MAP_MARKS] = "marks",	   [MAP_MONITORS] = "monitors",
 	[MAP_PEERS] = "peers",	   [MAP_SERVERS] = "servers",
-	[MAP_TRAFFIC] = "traffic",
+	[MAP_TRAFFIC] = "traffic", [MAP_SHORTCUTS] = "shortcuts",
 };
 
 static bool in_use(const struct program *program, bool lsm)

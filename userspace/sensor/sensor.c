@@ -147,6 +147,17 @@ static int identify(const struct sensor *sensor, struct identify_request *reques
 	return ask(sensor->programs.identify, request, sizeof(*request));
 }
 
+/* Before a slot changes hands, and again once the new run can be found. */
+static int void_shortcuts(const struct sensor *sensor)
+{
+	int map = sensor->programs.maps[MAP_SHORTCUTS];
+	__u32 last = SHORTCUTS;
+	__u64 generation;
+
+	return bpf_map_lookup_elem(map, &last, &generation)
+		       ?: bpf_map_update_elem(map, &last, &(__u64){ generation + 1 }, BPF_ANY);
+}
+
 static int take_slot(struct sensor *sensor)
 {
 	const struct sensor_config *config = &sensor->config;
@@ -164,7 +175,7 @@ static int take_slot(struct sensor *sensor)
 			return log_error(-EUSERS, "%d runs are live, which is the limit", RUNS_MAX);
 
 	struct identify_request monitor = { 0 };
-	int error = identify(sensor, &monitor);
+	int error = identify(sensor, &monitor) ?: void_shortcuts(sensor);
 	if (error)
 		return error;
 
@@ -189,7 +200,7 @@ static int take_slot(struct sensor *sensor)
 		return error;
 
 	sensor->run->cgroup = attachment.cgroup;
-	return bpf_map_update_elem(maps[MAP_SLOTS], &attachment.cgroup, &sensor->run->slot, 0);
+	return bpf_map_update_elem(maps[MAP_SLOTS], &attachment.cgroup, &sensor->run->slot, 0) ?: void_shortcuts(sensor);
 }
 
 int sensor_start(const struct sensor_config *config, struct sensor **started)

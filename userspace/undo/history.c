@@ -113,7 +113,8 @@ static struct older *add_older(struct history *history, const struct note *note)
 	file->extra_size = note->extra_size;
 	if (note->extra_size)
 		memcpy(file->extra, note->extra, note->extra_size);
-	snprintf(file->copy_name, sizeof(file->copy_name), "%zu", history->files.count);
+	file->number = history->files.count;
+	snprintf(file->copy_name, sizeof(file->copy_name), "%zu", file->number);
 	HASH_ADD(hh, history->older_by_inode, facts, INODE_KEY_SIZE, file);
 	list_add(&history->files, file);
 	return file;
@@ -187,6 +188,21 @@ static void set_lost(struct older *file)
 		file->lost = true;
 }
 
+static void set_packed(struct history *history, const struct note *note)
+{
+	struct packed packed;
+
+	if (note->extra_size != sizeof(packed))
+		return;
+	memcpy(&packed, note->extra, sizeof(packed));
+	if (packed.file >= history->files.count)
+		return;
+
+	struct older *file = history->files.items[packed.file];
+	file->packed = file->packed ?: allocate(struct packed);
+	*file->packed = packed;
+}
+
 static void set_made(struct node *node)
 {
 	empty(node);
@@ -217,6 +233,9 @@ void history_apply(struct history *history, const struct note *note)
 		break;
 	case NOTE_LOST:
 		set_lost(history_older(history, &note->facts));
+		break;
+	case NOTE_PACKED:
+		set_packed(history, note);
 		break;
 	case NOTE_LEFT:
 		set_left(history_node(history, note->path), &note->facts);
@@ -327,6 +346,7 @@ void history_close(struct history *history)
 	}
 	list_for_each(file, &history->files) {
 		free((*file)->extra);
+		free((*file)->packed);
 		free((*file)->survivor);
 		free((*file)->origins.items);
 		free(*file);
@@ -337,6 +357,7 @@ void history_close(struct history *history)
 	strings_free(&history->unkept);
 	free(history->journal.pending);
 	close_fd(&history->journal.fd);
+	close_fd(&history->pack);
 	close_fd(&history->folder);
 	*history = HISTORY_EMPTY;
 }

@@ -21,7 +21,9 @@ struct older {
 	struct facts facts; /* begins with the key: device and inode */
 	char *extra;	    /* as in NOTE_BEFORE */
 	size_t extra_size;
+	size_t number;
 	char copy_name[24];
+	struct packed *packed; /* in place of a copy of that name */
 	bool lost;
 	enum kept kept; /* known to the gate only */
 	LIST(struct origin *) origins;
@@ -54,6 +56,7 @@ struct node {
 
 struct history {
 	int folder; /* holds the journal and the copies */
+	int pack; /* known to the gate only */
 	struct journal journal;
 	strings_t places;
 	strings_t unkept;
@@ -66,7 +69,7 @@ struct history {
 	struct moment end;
 };
 
-#define HISTORY_EMPTY ((struct history){ .folder = -EBADF, .journal.fd = -EBADF })
+#define HISTORY_EMPTY ((struct history){ .folder = -EBADF, .pack = -EBADF, .journal.fd = -EBADF })
 #define cleanup_history cleanup(history_close)
 void history_close(struct history *history);
 

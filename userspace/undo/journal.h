@@ -9,7 +9,8 @@
 #include "base/file.h"
 
 #define JOURNAL_NAME "journal"
-#define JOURNAL_VERSION 2
+#define PACK_NAME "pack"
+#define JOURNAL_VERSION 3
 
 struct moment {
 	int64_t seconds;
@@ -44,7 +45,15 @@ enum note_kind {
 	NOTE_CLAIM, /* the file is being restored */
 	NOTE_DONE,
 	NOTE_UNKEPT, /* a place of the agent's own: the notes about it are for the gate alone */
+	NOTE_PACKED, /* extra: a `struct packed` */
 	NOTE_KINDS,
+};
+
+/* A small copy, which shares one file with the others: one of its own takes ten times as long. */
+struct packed {
+	uint64_t file; /* older files count from 0, in the order of their notes */
+	uint64_t offset;
+	uint64_t size;
 };
 
 struct note {

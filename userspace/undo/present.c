@@ -1,5 +1,8 @@
 #include "undo/present.h"
 
+#include <sys/mman.h>
+#include <sys/sendfile.h>
+
 #include "base/cleanup.h"
 #include "base/log.h"
 #include "undo/attributes.h"
@@ -101,11 +104,27 @@ bool present_edited(const struct history *history, const struct node *node,
 
 bool history_has_copy(const struct history *history, const struct older *file)
 {
-	return !faccessat(history->folder, file->copy_name, F_OK, AT_EACCESS);
+	return !faccessat(history->folder, file->packed ? PACK_NAME : file->copy_name, F_OK, AT_EACCESS);
+}
+
+static int unpack(const struct history *history, const struct packed *packed)
+{
+	cleanup_fd int pack = or_errno(openat(history->folder, PACK_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+	cleanup_fd int copy = pack < 0 ? pack : or_errno(memfd_create("copy", MFD_CLOEXEC));
+	off_t offset = (off_t)packed->offset;
+
+	if (copy < 0)
+		return copy;
+	if (sendfile(copy, pack, &offset, packed->size) != (ssize_t)packed->size || lseek(copy, 0, SEEK_SET))
+		return -EIO;
+	return take_fd(copy);
 }
 
 int history_open_copy(const struct history *history, const struct older *file)
 {
+	if (file->packed)
+		return unpack(history, file->packed);
+
 	cleanup_fd int copy = file_find(history->folder, file->copy_name, O_NOFOLLOW, 0);
 	if (copy < 0)
 		return copy;

@@ -69,7 +69,9 @@ static int bear_witness(const struct undo_store *store, const struct user *user,
 	int error = history_replay(&history)
 			    ?: or_errno(ftruncate(history.journal.fd, history.journal.length));
 	list_for_each(file, &history.files)
-		if (!file_status(history.folder, (*file)->copy_name, &status))
+		if ((*file)->packed)
+			kept_bytes += (*file)->packed->size;
+		else if (!file_status(history.folder, (*file)->copy_name, &status))
 			kept_bytes += status.stx_blocks * 512;
 	return error || history.ended ? error : seal(&history, kept_bytes);
 }

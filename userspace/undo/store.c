@@ -9,6 +9,7 @@
 
 /* Copying this much takes about as long as trying the call again would. */
 #define LARGE_FILE_BYTES (256 << 10)
+#define SMALL_FILE_BYTES (32 << 10)
 
 int undo_store_create(struct undo_store *store, const char *run_dir, const struct user *user,
 		      const strings_t *places, uint64_t quota)
@@ -139,6 +140,34 @@ static uint64_t bytes_on_disk(const struct statx *status)
 	return allocated < status->stx_size ? allocated : status->stx_size;
 }
 
+/* Fails with -EFBIG if the file has grown. */
+static int pack(struct undo_store *store, struct older *older, const struct undo_file *file)
+{
+	struct history *history = &store->history;
+	cleanup_fd int source = file_reopen(file->fd, O_RDONLY);
+	cleanup_free char *content = NULL;
+
+	ssize_t size = source < 0 ? source : file_read_all(source, SMALL_FILE_BYTES, &content);
+	if (size < 0)
+		return (int)size;
+	if (history->pack < 0)
+		history->pack = openat(history->folder, PACK_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+	if (history->pack < 0)
+		return -errno;
+
+	struct packed packed = { older->number, store->packed_bytes, size };
+	ssize_t written = or_errno(pwrite(history->pack, content, size, (off_t)packed.offset));
+	int error = written < 0 ? (int)written : written < size ? -ENOSPC
+		: history_note(history, &(struct note){ NOTE_PACKED, .path = "/", .extra = (char *)&packed,
+							.extra_size = sizeof(packed) });
+	if (error)
+		return error;
+	store->packed_bytes += size;
+	store->copied_bytes += size;
+	older->kept = KEPT_COPY;
+	return 0;
+}
+
 static int copy(struct undo_store *store, struct older *older, const struct undo_file *file)
 {
 	cleanup_free char *draft = text_format("draft-%d", gettid());
@@ -148,11 +177,15 @@ static int copy(struct undo_store *store, struct older *older, const struct undo
 
 	if (store->copied_bytes + bytes > store->quota)
 		return -EDQUOT;
+
+	int error = !older->kept && file->status->stx_size <= SMALL_FILE_BYTES ? pack(store, older, file) : -EFBIG;
+	if (error != -EFBIG)
+		return error;
 	store->copied_bytes += bytes;
 
 	if (large)
 		pthread_mutex_unlock(&store->lock);
-	int error = copy_to(folder, draft, file->fd);
+	error = copy_to(folder, draft, file->fd);
 	if (large)
 		pthread_mutex_lock(&store->lock);
 

@@ -21,6 +21,7 @@ struct undo_store {
 	uint64_t quota; /* for copies; a file that is kept by a link takes no new space */
 	uint64_t copied_bytes;
 	uint64_t linked_bytes;
+	uint64_t packed_bytes; /* which are among the copied */
 };
 
 struct undo_file {
