@@ -25,8 +25,8 @@ struct {
 } slots SEC(".maps");
 
 /*
- * What `slots` lately gave for a task's own cgroup, in one word: its id, the generation and the slot
- * plus one. The last entry is the present generation, which rises whenever a run starts.
+ * What `slots` lately gave for a task's own cgroup, in one word: its id, the generation and the
+ * slot plus one. The last entry is the present generation, which rises whenever a run starts.
  */
 struct {
 	MAP(ARRAY, SHORTCUTS + 1, __u32, __u64);

@@ -25,8 +25,8 @@ struct run_state {
 	__u64 doubts;	   /* each kind is reported once */
 	__u64 lost_events;
 	__u32 has_threads; /* until then, no call needs to look for its thread */
-	__u32 attentive; /* the monitor will look at the ring in a moment, so a read need not wake
-			    it */
+	__u32 attentive;   /* the monitor will look at the ring in a moment, so a read need not wake
+			      it */
 
 	/* A send waits until content rules have seen what was read before it. */
 	__u64 scans_asked;

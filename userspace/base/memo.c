@@ -10,7 +10,7 @@
 #include "base/user.h"
 
 #define MEMOS RUNTIME_DIR "/memos"
-#define SLOTS 32 /* a result takes the place of any other in its slot */
+#define SLOTS 16 /* a result takes the place of any other in its slot */
 
 static const struct user root;
 
@@ -18,7 +18,7 @@ struct memo memo_of(const char *kind, const void *inputs, size_t size)
 {
 	struct stat program = { 0 };
 	crypto_generichash_state hash;
-	struct memo memo;
+	struct memo memo = { kind, { 0 } };
 
 	stat("/proc/self/exe", &program);
 	cleanup_free char *head =
@@ -34,7 +34,7 @@ struct memo memo_of(const char *kind, const void *inputs, size_t size)
 
 static char *path_of(const struct memo *memo)
 {
-	return text_format(MEMOS "/%d", memo->name[0] % SLOTS);
+	return text_format(MEMOS "/%s-%d", memo->kind, memo->name[0] % SLOTS);
 }
 
 bool memo_read(const struct memo *memo, void *result, size_t size)
@@ -42,19 +42,19 @@ bool memo_read(const struct memo *memo, void *result, size_t size)
 	with_rights_of(&root);
 	cleanup_free char *path = path_of(memo);
 	cleanup_fd int file = open(path, O_RDONLY | O_CLOEXEC);
-	struct memo found;
+	unsigned char name[sizeof(memo->name)];
 
-	return file >= 0 && read(file, &found, sizeof(found)) == sizeof(found) &&
-	       !memcmp(&found, memo, sizeof(found)) && read(file, result, size) > 0;
+	return file >= 0 && read(file, name, sizeof(name)) == sizeof(name) &&
+	       !memcmp(name, memo->name, sizeof(name)) && read(file, result, size) > 0;
 }
 
 void memo_write(const struct memo *memo, const void *result, size_t size)
 {
 	with_rights_of(&root);
 	cleanup_free char *path = path_of(memo);
-	cleanup_free char *content = must(malloc(sizeof(*memo) + size));
+	cleanup_free char *content = must(malloc(sizeof(memo->name) + size));
 
-	memcpy(mempcpy(content, memo, sizeof(*memo)), result, size);
+	memcpy(mempcpy(content, memo->name, sizeof(memo->name)), result, size);
 	mkdir(MEMOS, 0700);
-	file_replace(path, content, sizeof(*memo) + size);
+	file_replace(path, content, sizeof(memo->name) + size);
 }

@@ -2,12 +2,13 @@
 #pragma once
 
 #include <stdbool.h>
-#include <sys/uio.h>
+#include <stddef.h>
 
 #define MEMO_NAME_BYTES 16
 
 /* Stands for this build of driftgate, and for all that the result follows from. */
 struct memo {
+	const char *kind;
 	unsigned char name[MEMO_NAME_BYTES];
 };
 

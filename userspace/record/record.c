@@ -156,7 +156,8 @@ static void redact_row(struct stored_entry *row, strings_t *copies)
 	/* A record must say exactly which file it was. */
 	bool names_file = (entry_is(row, "read") || entry_changes_file(row)) && row->target &&
 			  *row->target == '/';
-	bool held_secret = !names_file && !entry_is(row, "exec") && !entry_is(row, "exit") && redact_in(&row->target, copies);
+	bool held_secret = !names_file && !entry_is(row, "exec") && !entry_is(row, "exit") &&
+			   redact_in(&row->target, copies);
 
 	/* These quote the target or a finding. Elsewhere they would lose "credentials=HOST". */
 	if (held_secret || row->standing.findings || row->standing.document)

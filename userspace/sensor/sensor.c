@@ -200,7 +200,8 @@ static int take_slot(struct sensor *sensor)
 		return error;
 
 	sensor->run->cgroup = attachment.cgroup;
-	return bpf_map_update_elem(maps[MAP_SLOTS], &attachment.cgroup, &sensor->run->slot, 0) ?: void_shortcuts(sensor);
+	return bpf_map_update_elem(maps[MAP_SLOTS], &attachment.cgroup, &sensor->run->slot, 0)
+		       ?: void_shortcuts(sensor);
 }
 
 int sensor_start(const struct sensor_config *config, struct sensor **started)

@@ -11,8 +11,10 @@
 
 #include "base/cleanup.h"
 #include "base/log.h"
+#include "base/timestamp.h"
 
 #define REQUEST_BYTES 256
+#define ROUTE_HOLDS_NS 1000000
 
 static LIST(struct in6_addr) host_addresses;
 
@@ -76,11 +78,9 @@ static int read_route_type(const struct nlmsghdr *message, void *type)
 	return MNL_CB_STOP;
 }
 
-/* Each connection asks, and making a socket takes longer than that. One answer is queued at once.
- */
-static int route_type(const struct in6_addr *address)
+static int ask_route_type(const struct in6_addr *address)
 {
-	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	/* Making a socket takes longer than the answer, which is queued at once. */
 	static struct mnl_socket *routes;
 	const void *bytes;
 	size_t size;
@@ -89,11 +89,29 @@ static int route_type(const struct in6_addr *address)
 	int type = RTN_UNSPEC;
 
 	mnl_attr_put(request, RTA_DST, size, bytes);
-	pthread_mutex_lock(&lock);
 	routes = routes ?: mnl_socket_open2(NETLINK_ROUTE, SOCK_CLOEXEC);
 	int error = converse(routes, request, read_route_type, &type);
-	pthread_mutex_unlock(&lock);
 	return error == -ENETUNREACH || error == -EHOSTUNREACH ? RTN_UNICAST : type;
+}
+
+/* One verdict asks several times. */
+static int route_type(const struct in6_addr *address)
+{
+	static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+	static struct in6_addr latest;
+	static __u64 holds_until;
+	static int latest_type;
+	__u64 now = clock_now(CLOCK_MONOTONIC);
+
+	pthread_mutex_lock(&lock);
+	if (now >= holds_until || !IN6_ARE_ADDR_EQUAL(address, &latest)) {
+		latest = *address;
+		latest_type = ask_route_type(address);
+		holds_until = now + ROUTE_HOLDS_NS;
+	}
+	int type = latest_type;
+	pthread_mutex_unlock(&lock);
+	return type;
 }
 
 int sockets_remember_host(void)

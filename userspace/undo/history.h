@@ -56,7 +56,7 @@ struct node {
 
 struct history {
 	int folder; /* holds the journal and the copies */
-	int pack; /* known to the gate only */
+	int pack;   /* known to the gate only */
 	struct journal journal;
 	strings_t places;
 	strings_t unkept;

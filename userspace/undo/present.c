@@ -104,18 +104,21 @@ bool present_edited(const struct history *history, const struct node *node,
 
 bool history_has_copy(const struct history *history, const struct older *file)
 {
-	return !faccessat(history->folder, file->packed ? PACK_NAME : file->copy_name, F_OK, AT_EACCESS);
+	return !faccessat(history->folder, file->packed ? PACK_NAME : file->copy_name, F_OK,
+			  AT_EACCESS);
 }
 
 static int unpack(const struct history *history, const struct packed *packed)
 {
-	cleanup_fd int pack = or_errno(openat(history->folder, PACK_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
+	cleanup_fd int pack =
+		or_errno(openat(history->folder, PACK_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
 	cleanup_fd int copy = pack < 0 ? pack : or_errno(memfd_create("copy", MFD_CLOEXEC));
 	off_t offset = (off_t)packed->offset;
 
 	if (copy < 0)
 		return copy;
-	if (sendfile(copy, pack, &offset, packed->size) != (ssize_t)packed->size || lseek(copy, 0, SEEK_SET))
+	if (sendfile(copy, pack, &offset, packed->size) != (ssize_t)packed->size ||
+	    lseek(copy, 0, SEEK_SET))
 		return -EIO;
 	return take_fd(copy);
 }

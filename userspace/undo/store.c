@@ -151,15 +151,19 @@ static int pack(struct undo_store *store, struct older *older, const struct undo
 	if (size < 0)
 		return (int)size;
 	if (history->pack < 0)
-		history->pack = openat(history->folder, PACK_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+		history->pack = openat(history->folder, PACK_NAME,
+				       O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 	if (history->pack < 0)
 		return -errno;
 
 	struct packed packed = { older->number, store->packed_bytes, size };
 	ssize_t written = or_errno(pwrite(history->pack, content, size, (off_t)packed.offset));
-	int error = written < 0 ? (int)written : written < size ? -ENOSPC
-		: history_note(history, &(struct note){ NOTE_PACKED, .path = "/", .extra = (char *)&packed,
-							.extra_size = sizeof(packed) });
+	int error = written < 0 ? (int)written
+		    : written < size
+			    ? -ENOSPC
+			    : history_note(history, &(struct note){ NOTE_PACKED, .path = "/",
+								    .extra = (char *)&packed,
+								    .extra_size = sizeof(packed) });
 	if (error)
 		return error;
 	store->packed_bytes += size;
@@ -178,7 +182,9 @@ static int copy(struct undo_store *store, struct older *older, const struct undo
 	if (store->copied_bytes + bytes > store->quota)
 		return -EDQUOT;
 
-	int error = !older->kept && file->status->stx_size <= SMALL_FILE_BYTES ? pack(store, older, file) : -EFBIG;
+	int error = !older->kept && file->status->stx_size <= SMALL_FILE_BYTES
+			    ? pack(store, older, file)
+			    : -EFBIG;
 	if (error != -EFBIG)
 		return error;
 	store->copied_bytes += bytes;

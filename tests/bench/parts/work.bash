@@ -37,8 +37,9 @@ user_file source/Makefile 'CFLAGS = -O2 -D_GNU_SOURCE -I. -Iuserspace' \
 workload "parallel C build" 'rm -f source/userspace/*/*.o' \
 	"make -sC source -j$(nproc)" 'cksum source/userspace/*/*.o'
 workload "\`grep -r\` over the system headers" : 'grep -r EINVAL /usr/include' :
+# Git hashes anew each file that is as young as its index, so new files would time the clock's second.
 workload "git edit, commit and status, $commits times" \
-	'rm -rf repo; cp -r small/0 repo; cd repo; git init -q; git add .; git commit -qm first' \
+	'rm -rf repo; cp -r small/0 repo; cd repo; touch -d yesterday ./*; git init -q; git add .; git commit -qm first' \
 	"cd repo; for i in \$(seq $commits); do echo \$i >>0; git commit -qam \$i; git status -s; done" \
 	'git -C repo log --format="%s %T"'
 workload "copy and delete $(grouped "$files") small files" 'rm -rf copy' \
