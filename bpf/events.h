@@ -3,7 +3,7 @@
 
 #include "bpf/run.h"
 
-#define RING_BYTES (4 << 20)
+#define RING_BYTES (8 << 20)
 #define SHORT_PATH_BYTES 256
 #define ARGUMENT_BYTES (128 << 10)
 
