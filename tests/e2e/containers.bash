@@ -56,7 +56,7 @@ make_bundle() {
 		.root.readonly = false | del(.process.rlimits) | .linux.cgroupsPath = $cgroup
 		| .process += { terminal: false, cwd: "/work", args: ["sh", "/script"] }
 		| .process.capabilities[] += ["CAP_CHOWN", "CAP_DAC_OVERRIDE", "CAP_FOWNER",
-			"CAP_MKNOD", "CAP_SETGID", "CAP_SETUID"]
+			"CAP_MKNOD", "CAP_NET_RAW", "CAP_SETFCAP", "CAP_SETGID", "CAP_SETUID"]
 		| (.linux.namespaces[] | select(.type == "network")).path = $network
 		| .mounts += [{ destination: "/work", source: $workspace, options: ["bind"] },
 			{ destination: "/script", source: "script", options: ["bind", "ro"] }]

@@ -33,6 +33,10 @@ order() {
 	echo "$1" >orders
 }
 
+has_unsent() {
+	in_client ss -Htn dport 9000 | awk '$3 > 0 { found = 1 } END { exit !found }'
+}
+
 @test "attach stops a running container's leak, and says what it cannot see" {
 	# A second name, among the system's files, does not make the secret public.
 	make_bundle ".mounts += [{ destination: \"/etc/app\", source: \"$PWD/.env\", options: [\"bind\"] }]"
@@ -143,6 +147,67 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	order again
 	eventually test -e broken
 	not_received "$CANARY"
+}
+
+@test "a guarded process cannot detach its monitor" {
+	start_sender
+	attach
+	kill -STOP "$MONITOR"
+	# The sender is gone before the monitor can ask for its cgroup.
+	in_service bash -c "kill -TERM $(cd "/proc/$MONITOR/task" && echo *)"
+	kill -CONT "$MONITOR"
+	in_service curl -sf web.example.test
+	run ! in_service curl -s -m 5 -d @.env 192.0.2.10
+	not_received "$CANARY"
+	not_logged '.kind == "stop"'
+}
+
+@test "a detach lets nothing go that the kernel has just refused" {
+	start_sender
+	# A full pipe stops the monitor at its first message, with the service running again.
+	mkfifo messages
+	exec 5<>messages
+	head -c 65536 /dev/zero >&5
+	background as_root driftgate attach --state-dir "$STATE" --cgroup "$CGROUP" 2>&5
+	MONITOR=$!
+	eventually grep -q pipe_write "/proc/$MONITOR/wchan"
+	order @.env
+	eventually has_unsent
+	kill -INT "$MONITOR"
+	head -c 65536 <&5 >/dev/null
+	wait "$MONITOR"
+	order again
+	eventually test -e broken
+	not_received "$CANARY"
+}
+
+@test "a detach leaves the gate on where refused data is out of the monitor's reach" {
+	start_sender
+	attach
+	mkfifo elsewhere
+	exec 5<>elsewhere
+	background in_box sh -c "echo \$\$ >$SERVICE/child/cgroup.procs
+		exec socat -u PIPE:elsewhere TCP:192.0.2.10:9000"
+	echo from-elsewhere >&5
+	received from-elsewhere
+	in_service cat .env >&5
+
+	kill -INT "$MONITOR"
+	wait "$MONITOR"
+	contains "$(cat "$WORLD/attach.log")" "stays cut off"
+	run ! in_service curl -s -m 0.5 192.0.2.10
+	not_received "$CANARY"
+}
+
+@test "root opens no special file as a container's resolv.conf" {
+	make_bundle
+	start_container
+	for making in "ln -s /proc/version" mkfifo "truncate -s 1G"; do
+		inside "rm /etc/resolv.conf; $making /etc/resolv.conf"
+		run -2 as_root timeout -s KILL 5 driftgate attach --state-dir "$STATE" --cgroup "$CGROUP"
+		contains "$output" "is not a small, plain file"
+	done
+	inside curl -sf 192.0.2.10
 }
 
 @test "an attached run is steered from outside alone" {
@@ -263,6 +328,69 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	start_container
 	run ! inside mknod /tmp/device c 4000 0
 	diff <(echo "$as_bare") <(each_user)
+}
+
+@test "the capabilities that engines give open no way past the guard" {
+	local script='for way in "raw-socket 3" "raw-socket 10" "capability notes.txt" "capability /srv/own"
+		do : >/srv/own; leave-way $way 2>/dev/null && echo "$way"; done; true'
+
+	make_bundle
+	run -0 contained "$script"
+	[[ ${#lines[@]} == 4 ]]
+	wire
+	run -0 contained "$script"
+	[[ $(grep -v '^driftgate\|^ ' <<<"$output") == "capability /srv/own" ]] || fail "$output"
+}
+
+@test "kernel settings, masked files and links give a worker no more than its caller has" {
+	local as_bare script='ln -sf "$0" link; ln -sf "/proc/1/root/../..$0" magic; : >/etc/mine
+		for file in link magic "../..$0" /proc/sys/kernel/domainname /proc/timer_list /sys/firmware/new \
+			/etc/mine; do echo changed 2>/dev/null >"$file"; echo "$file: $?"; done; cat /proc/timer_list'
+
+	make_bundle
+	echo kept >"$WORLD/outside"
+	start_container
+	as_bare=$(runtime exec box sh -c "$script" "$WORLD/outside")
+	contains "$as_bare" $'link: 1\nmagic: 1'
+	runtime delete --force box
+
+	wire
+	start_container
+	diff <(echo "$as_bare") <(runtime exec box sh -c "$script" "$WORLD/outside" 2>/dev/null)
+	[[ $(cat "$WORLD/outside") == kept ]]
+}
+
+@test "wiring keeps the user's file, its owner, its mode and a link to it" {
+	local config
+
+	make_bundle '.hooks.createRuntime = [{ path: "/bin/true" }]'
+	config=$BUNDLE/real.json
+	install -o "$TESTER_UID" -m 640 "$BUNDLE/config.json" "$config"
+	cp "$config" plain.json
+	ln -sf real.json "$BUNDLE/config.json"
+	wire
+	wire --name again
+	cmp plain.json "$config.unwired"
+	[[ -L $BUNDLE/config.json && $(stat -c %u:%a "$config") == "$TESTER_UID:640" ]]
+	diff <(jq 'del(.linux.seccomp, .hooks.createRuntime[1])' "$config") <(jq . plain.json)
+}
+
+@test "an engine can create a container and start it later, and AppArmor marks the run" {
+	make_bundle '.process.apparmorProfile = "strict"'
+	echo "curl -s -d @.env web.example.test" >"$BUNDLE/script"
+	# The machine may have no AppArmor, so runc is not told of the profile.
+	user_file runtime '#!/bin/sh' "sed -i s/apparmorProfile/ignored/ $BUNDLE/config.json" 'exec runc "$@"'
+	chmod +x runtime
+	background as_root strace -fy -e trace=write -o writes driftgate oci runtime --state-dir "$STATE" \
+		-- ./runtime --root "$WORLD/runtime" create --bundle "$BUNDLE" box \
+		</dev/null >"$WORLD/container.log" 2>&1
+	eventually runtime start box 2>/dev/null
+	wait $!
+	# With cgroup v2 alone, runc will not start a container while it is frozen.
+	run -1 grep 'cgroup.freeze>, "1"' writes
+	contains "$(cat "$WORLD/container.log")" "blocked curl"
+	logged '.kind == "incomplete" and (.reason | test("AppArmor or SELinux"))'
+	not_received "$CANARY"
 }
 
 @test "a process that the runtime adds later is guarded too, as are its Unix sockets" {

@@ -2,8 +2,10 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 
 #include "gate/gate.h"
+#include "oci/command.h"
 #include "oci/numbers.h"
 #include "oci/profile.h"
 #include "policy/names.h"
@@ -163,6 +165,15 @@ static uint64_t near_an_edge(void)
 	return choices[random() % ARRAY_SIZE(choices)];
 }
 
+static bool makes_raw_socket(const struct seccomp_data *call)
+{
+	uint32_t family = call->args[0], type = call->args[1] & 0xf;
+
+	return call->nr == SCMP_SYS(socket) &&
+	       ((family == AF_INET && type == SOCK_PACKET) ||
+		((family == AF_INET || family == AF_INET6) && type == SOCK_RAW));
+}
+
 static void compare(const json_t *own, const json_t *joined)
 {
 	static program_t theirs, refusals, holds, result;
@@ -191,7 +202,8 @@ static void compare(const json_t *own, const json_t *joined)
 				*argument = near_an_edge();
 
 			uint32_t got = execute(result, &call);
-			bool refused = absent || execute(theirs, &call) != SCMP_ACT_ALLOW ||
+			bool refused = absent || makes_raw_socket(&call) ||
+				       execute(theirs, &call) != SCMP_ACT_ALLOW ||
 				       execute(refusals, &call) != SCMP_ACT_ALLOW;
 			if (refused ? got == SCMP_ACT_ALLOW || got == SCMP_ACT_NOTIFY
 				    : got != execute(holds, &call))
@@ -219,6 +231,57 @@ static void refuses_what_either_refuses_and_holds_the_rest(void **state)
 	}
 }
 
+static void a_profile_is_read_whole_or_refused(void **state)
+{
+	const char *const rests[] = {
+		"'Syscalls': []",
+		"'syscalls': {'names': ['unlink'], 'action': 'SCMP_ACT_KILL'}",
+		"'syscalls': [{'names': 'unlink', 'action': 'SCMP_ACT_KILL'}]",
+		"'syscalls': [{'names': ['unlink'], 'action': 'SCMP_ACT_NOTIFY'}]",
+		"'syscalls': [{'names': ['kill'], 'action': 'SCMP_ACT_ALLOW', 'Args': []}]",
+		"'syscalls': [{'names': ['kill'], 'action': 'SCMP_ACT_ALLOW', 'args': [{'op': "
+		"'SCMP_CMP_EQ', 'Value': "
+		"1}]}]",
+	};
+
+	array_for_each(rest, rests) {
+		cleanup_free char *text =
+			text_format("{'defaultAction': 'SCMP_ACT_ALLOW', %s}", *rest);
+		cleanup_json json_t *own = load(text);
+
+		assert_null(profile_join(own, "/listener"));
+	}
+}
+
+static void a_runtime_creates_nothing_from_an_unknown_bundle(void **state)
+{
+	const struct {
+		const char *line, *bundle;
+	} cases[] = {
+		{ "runc --version", "none" },
+		{ "runc --root run exec -x box run", "none" },
+		{ "runc run box", "." },
+		{ "runc --log=x --systemd-cgroup create --pid-file -b --bundle=one box", "one" },
+		{ "crun run -d -b one --bundle two box", "two" },
+		{ "runc -root state run box", "refused" },
+		{ "runc run -bundle one box", "refused" },
+		{ "crun run -bone box", "refused" },
+		{ "crun create --config other.json box", "refused" },
+		{ "runc restore box", "refused" },
+		{ "runc run --bundle", "refused" },
+	};
+
+	array_for_each(each, cases) {
+		cleanup_free char *line = text_copy(each->line);
+		char *words[16] = { 0 }, *rest = line;
+		const char *bundle;
+
+		for (size_t i = 0; rest; i++)
+			words[i] = strsep(&rest, " ");
+		assert_string_equal(oci_command_bundle(words, &bundle) ? "refused" : bundle ?: "none", each->bundle);
+	}
+}
+
 static void long_numbers_come_back_exactly(void **state)
 {
 	const char text[] = "[\n 18446744073709551615,\n 9223372036854775807,\n -5,\n "
@@ -233,6 +296,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(refuses_what_either_refuses_and_holds_the_rest),
+		cmocka_unit_test(a_profile_is_read_whole_or_refused),
+		cmocka_unit_test(a_runtime_creates_nothing_from_an_unknown_bundle),
 		cmocka_unit_test(long_numbers_come_back_exactly),
 	};
 

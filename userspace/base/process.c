@@ -6,9 +6,11 @@
 #include <string.h>
 #include <sys/pidfd.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 
 #include "base/deputy.h"
+#include "base/text.h"
 
 #ifndef PIDFD_THREAD
 #define PIDFD_THREAD O_EXCL /* Linux 6.9 */
@@ -74,6 +76,17 @@ void right_set(int capability, bool on)
 	/* A thread that is still root has the right, and many more that it must keep. */
 	if (prctl(PR_GET_KEEPCAPS) == 1 && set_capabilities(on ? RIGHT(capability) : 0))
 		abort();
+}
+
+bool process_shares_namespace(pid_t pid, const char *kind)
+{
+	cleanup_free char *own = text_format("/proc/thread-self/ns/%s", kind);
+	cleanup_free char *theirs = text_format("/proc/%d/ns/%s", pid, kind);
+	struct stat one, other;
+
+	if (stat(theirs, &other))
+		return errno == ENOENT;
+	return !stat(own, &one) && one.st_ino == other.st_ino;
 }
 
 int process_open(pid_t pid)

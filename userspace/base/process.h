@@ -45,6 +45,9 @@ void right_set(int capability, bool on);
 /* A process can bar its own user. */
 #define with_ptrace(call) with_right(CAP_SYS_PTRACE, call)
 
+/* Whether it is in this thread's namespace of that kind, such as "net". True if it has ended. */
+bool process_shares_namespace(pid_t pid, const char *kind);
+
 /* A pidfd of the thread, or of the process that it leads. */
 int process_open(pid_t pid);
 /* A duplicate of that process's descriptor. */

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "cli/oci_monitor.h"
 #include "cli/verbs.h"
+#include "oci/command.h"
 #include "policy/names.h"
 
 static const char help[] =
@@ -64,34 +65,21 @@ static int hook(struct run_options *options)
 		       ?: oci_monitor_start(&bundle, pid, options);
 }
 
-/* The bundle of a command line that creates a container, or else NULL. */
-static const char *bundle_created_by(char *const *arguments)
+/* It needs no hook, and crun connects to the listener before it runs one. */
+static int guard_next(const char *folder, struct run_options *options)
 {
-	static const char *const with_value[] = { "--root",	      "--log",	"--log-format",
-						  "--log-level",      "--criu", "--rootless",
-						  "--cgroup-manager", NULL };
-	const char *bundle = ".";
+	cleanup(bundle_close) struct bundle bundle;
 
-	while (*arguments && **arguments == '-')
-		arguments += names_find(with_value, *arguments) >= 0 && arguments[1] ? 2 : 1;
-	if (!*arguments || (strcmp(*arguments, "create") != 0 && strcmp(*arguments, "run") != 0))
-		return NULL;
-	for (; *arguments; arguments++) {
-		if (arguments[1] && (!strcmp(*arguments, "--bundle") || !strcmp(*arguments, "-b")))
-			bundle = *++arguments;
-		else if (text_starts_with(*arguments, "--bundle="))
-			bundle = strchr(*arguments, '=') + 1;
-	}
-	return bundle;
+	return bundle_open(folder, &bundle) ?: bundle_wire(&bundle, &(strings_t){ 0 }) ?: oci_monitor_start(&bundle, getpid(), options);
 }
 
-/* It needs no hook, and crun connects to the listener before it runs one. */
 static int stand_in(char *const *command, struct run_options *options)
 {
-	const char *folder = bundle_created_by(command + 1);
-	cleanup(bundle_close) struct bundle bundle = { 0 };
+	const char *folder;
 
-	int error = !folder ? 0 : bundle_open(folder, &bundle) ?: bundle_wire(&bundle, &(strings_t){ 0 }) ?: oci_monitor_start(&bundle, getpid(), options);
+	int error = oci_command_bundle(command, &folder)
+			    ?: folder ? guard_next(folder, options)
+				      : 0;
 	if (error)
 		return error;
 	execvp(command[0], command);

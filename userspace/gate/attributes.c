@@ -3,6 +3,7 @@
 #include <linux/fs.h>
 #include <linux/fscrypt.h>
 #include <linux/fsverity.h>
+#include <linux/xattr.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <sys/time.h>
@@ -216,6 +217,8 @@ static long hold_extended(const struct call *call, enum form form, bool sets)
 		return -E2BIG;
 	request.value = value = must(malloc(request.size + 1));
 	request.grants = text_starts_with(name, "system.") ? 0111 : 0;
+	/* A container's worker may hold CAP_SETFCAP, and such a file is as good as set-id. */
+	request.mode = strcmp(name, XATTR_NAME_CAPS) ? 0 : S_ISUID;
 	return (request.size ? call_read(call, call->args[2], value, request.size) : 0)
 		       ?: run(call, &request);
 }

@@ -1,10 +1,12 @@
 #include "gate/resolver.h"
 
+#include <linux/magic.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "base/cleanup.h"
 #include "base/deputy.h"
+#include "base/file.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "policy/hosts.h"
@@ -12,6 +14,7 @@
 #define ASKERS_MAX 128
 #define QUEUE_BYTES (8 << 20)
 #define BIND_TRIES 16
+#define SETTINGS_BYTES_MAX (1 << 20)
 #define TCP_IDLE_SECONDS 10
 
 struct asker {
@@ -73,11 +76,15 @@ int resolver_listen(struct resolver *resolver)
 
 int resolver_fix_settings(struct resolver *resolver)
 {
+	cleanup_fd int file = open(_PATH_RESCONF, O_PATH | O_CLOEXEC);
 	struct stat status;
 
-	/* To open a FIFO or a device could take for ever. */
-	if (!stat(_PATH_RESCONF, &status) && !S_ISREG(status.st_mode))
-		return log_error(-EINVAL, "the processes' " _PATH_RESCONF " is no regular file");
+	/* Root reads it: a device or /proc/kmsg would be disturbed, and could take for ever. */
+	if (!fstat(file, &status) &&
+	    (!S_ISREG(status.st_mode) || status.st_size > SETTINGS_BYTES_MAX ||
+	     file_system(file) == PROC_SUPER_MAGIC))
+		return log_error(-EINVAL,
+				 "the processes' " _PATH_RESCONF " is not a small, plain file");
 	resolver->settings = allocate(struct __res_state);
 	return res_ninit(resolver->settings) ? log_errno(-errno, "cannot read " _PATH_RESCONF) : 0;
 }

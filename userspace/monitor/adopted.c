@@ -5,6 +5,7 @@
 #include <sys/signalfd.h>
 
 #include "base/log.h"
+#include "base/process.h"
 #include "base/root.h"
 #include "monitor/census.h"
 #include "monitor/judge.h"
@@ -19,13 +20,16 @@ static int enter_network(const struct tenant *tenant)
 {
 	cleanup_fd int network = openat(tenant->proc, "ns/net", O_RDONLY | O_CLOEXEC);
 
-	int error = tenant_shares(tenant, getpid(), "net") ? 0 : sockets_remember_host();
+	int error = process_shares_namespace(tenant->pid, "net") ? 0 : sockets_remember_host();
 	if (!error && (network < 0 || setns(network, CLONE_NEWNET)))
 		error = -errno;
 	return error ? log_errno(error, "cannot enter the network of process %d", tenant->pid) : 0;
 }
 
-/* Once only: processes that could choose the resolver could choose the model's address. */
+/*
+ * Once only: processes that could choose the resolver could choose the model's address. And while
+ * they stand still, so that the file that root opens is the one that was checked.
+ */
 static int read_resolver_settings(struct monitor *monitor)
 {
 	with_root(monitor->plan->tenant->root);
@@ -57,10 +61,15 @@ static int clear_remains(const struct cgroup *cgroup)
 	return error ? log_errno(error, "cannot take over from the monitor that was killed") : 0;
 }
 
-static int stand_still(const struct cgroup *cgroup)
+/* A container waits at a held call, and its runtime would refuse to start a frozen one. */
+static int stand_still(const struct monitor *monitor)
 {
-	int error = cgroup_freeze(cgroup, true) ?: cgroup_await_frozen(cgroup);
+	const struct cgroup *cgroup = &monitor->cgroup;
 
+	if (monitor_holds_calls(monitor))
+		return 0;
+
+	int error = cgroup_freeze(cgroup, true) ?: cgroup_await_frozen(cgroup);
 	return error ? log_errno(error, "cannot freeze the cgroup %s", cgroup->path) : 0;
 }
 
@@ -78,7 +87,7 @@ int adopted_begin(struct monitor *monitor, struct run_plan *plan)
 	monitor->frozen = cgroup_is_frozen(&monitor->cgroup);
 	monitor->launched.pid = tenant->pid;
 	monitor->resolver.oversees = true;
-	error = read_resolver_settings(monitor) ?: stand_still(&monitor->cgroup) ?: clear_remains(&monitor->cgroup);
+	error = stand_still(monitor) ?: read_resolver_settings(monitor) ?: clear_remains(&monitor->cgroup);
 	/* The gate can be on although the sensor has not started. */
 	if (!error && (error = monitor_arm(monitor) ?: monitor_listen(monitor)))
 		sensor_gate_remove(monitor->cgroup.fd);
@@ -91,7 +100,8 @@ int adopted_thaw(struct monitor *monitor, int error)
 		sensor_gate_remove(monitor->cgroup.fd);
 	if (error)
 		monitor_abandon(monitor);
-	cgroup_freeze(&monitor->cgroup, monitor->frozen);
+	if (!monitor_holds_calls(monitor))
+		cgroup_freeze(&monitor->cgroup, monitor->frozen);
 	if (error)
 		cgroup_release(&monitor->cgroup);
 	return error;
@@ -103,13 +113,17 @@ void adopted_admit(struct monitor *monitor, const char *limit)
 	log_line("%s", limit);
 }
 
+/*
+ * Some threads have the user's ids, so a guarded process may be able to signal the monitor, and be
+ * gone before its cgroup is looked up. Only root's word counts, and the terminal's.
+ */
 static bool is_told_to_leave(const struct monitor *monitor, int signals)
 {
 	struct signalfd_siginfo signal;
 
 	while (read(signals, &signal, sizeof(signal)) > 0)
 		if (signal.ssi_code == SI_KERNEL ||
-		    (signal.ssi_code == SI_USER &&
+		    (signal.ssi_code == SI_USER && signal.ssi_uid == 0 &&
 		     !cgroup_has(&monitor->cgroup, (pid_t)signal.ssi_pid)))
 			return true;
 	return false;
@@ -133,16 +147,19 @@ bool adopted_guard(struct monitor *monitor)
 /* Returns whether all that must not leave is gone. */
 static bool settle_for_detaching(struct monitor *monitor)
 {
-	stand_still(&monitor->cgroup);
+	int error = stand_still(monitor);
+
 	monitor_lock(monitor);
-	scanner_wait(monitor);
+	/* The kernel may have refused data for a read that the monitor has yet to hear of. */
+	network_await_exposure(monitor, LABEL_PUBLIC);
+	census_check_networks(monitor);
 	judge_note(monitor, &(struct deed){ .kind = "stop",
 					    .detail = "detached: the processes go on unguarded",
 					    .principal = monitor->plan->user->name });
 	connections_cut(monitor);
 	connections_count_bytes(monitor);
 	sensor_stop(monitor->sensor);
-	return !connections_reset_uncleared(monitor);
+	return !connections_reset_uncleared(monitor) && !error;
 }
 
 void adopted_end(struct monitor *monitor, bool detach)
@@ -151,10 +168,11 @@ void adopted_end(struct monitor *monitor, bool detach)
 		monitor_finish(monitor);
 
 	bool settled = detach ? settle_for_detaching(monitor) : !connections_unsent(monitor, false);
-	if (settled)
+	/* The sockets of another network namespace cannot be listed from here. */
+	if (settled && !(monitor->spans_networks && monitor->engine.labels & LABELS_SECRET))
 		sensor_gate_remove(monitor->cgroup.fd);
 	else
-		log_line("the cgroup stays cut off: the kernel would not discard what was refused");
+		log_line("the cgroup stays cut off: its sockets may still hold what was refused");
 	cgroup_freeze(&monitor->cgroup, detach && monitor->frozen);
 	cgroup_release(&monitor->cgroup);
 	monitor_report(monitor, monitor->first_status);

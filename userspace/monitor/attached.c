@@ -28,6 +28,7 @@ static void take_stock(struct monitor *monitor)
 	with_monitor(monitor);
 
 	census_take(monitor);
+	census_check_networks(monitor);
 	scanner_wait(monitor);
 	network_judge_open(monitor);
 	connections_cut(monitor);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/timestamp.h"
 #include "base/words.h"
 #include "monitor/events.h"
@@ -20,9 +21,13 @@ static DIR *list_of(pid_t pid, const char *name)
 static void class_file(struct monitor *monitor, pid_t pid, int folder, const char *link)
 {
 	cleanup_free char *path = tenant_path_of(monitor->plan->tenant, folder, link);
-	cleanup_fd int file = path ? file_find(folder, link, 0, 0) : -ENOENT;
 	struct stat status, access;
 
+	/* Most are libraries that every process has mapped. */
+	if (!path || words_have(monitor->recorded, path))
+		return;
+
+	cleanup_fd int file = file_find(folder, link, 0, 0);
 	if (file < 0 || fstat(file, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
 	    fstatat(folder, link, &access, AT_SYMLINK_NOFOLLOW) || !(access.st_mode & S_IRUSR))
 		return;
@@ -76,12 +81,22 @@ void census_take(struct monitor *monitor)
 		name_process(monitor, *pid);
 		class_files(monitor, *pid, "fd");
 		class_files(monitor, *pid, "map_files");
-		if (!tenant_shares(monitor->plan->tenant, *pid, "net"))
-			judge_incomplete(monitor, NULL,
-					 "some processes are in another network namespace, where "
-					 "look-ups fail and refused connections hang");
 	}
 	free(pids.items);
+}
+
+void census_check_networks(struct monitor *monitor)
+{
+	pids_t pids = { 0 };
+
+	cgroup_processes(monitor->cgroup.fd, &pids);
+	list_for_each(pid, &pids)
+		monitor->spans_networks |= !process_shares_namespace(*pid, "net");
+	free(pids.items);
+	if (monitor->spans_networks)
+		judge_incomplete(monitor, NULL,
+				 "some processes are in another network namespace, where "
+				 "look-ups fail and refused connections hang");
 }
 
 static int descriptor_of(pid_t pid, const char *wanted)

@@ -8,6 +8,8 @@
 
 /* Names the processes, and classes each file that they have open for reading, or mapped. */
 void census_take(struct monitor *monitor);
+/* Notes whether any of them is in another network namespace than the monitor. */
+void census_check_networks(struct monitor *monitor);
 
 /* Sets whose the connection is, if a process of the run has that socket. */
 void census_find_holder(struct monitor *monitor, struct connection *connection, bool tcp);

@@ -42,6 +42,7 @@ struct monitor {
 	__u64 lost_events;
 	bool has_started; /* the agent's own start-up is over */
 	bool frozen;
+	bool spans_networks; /* an attached run was seen in several network namespaces */
 	bool is_over;
 	int first_status; /* the wait status of `launched.pid` */
 	unsigned int baseline_version;

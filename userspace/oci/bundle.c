@@ -10,6 +10,7 @@
 #include "policy/names.h"
 
 #define CONFIG_BYTES_MAX (16 << 20)
+#define UNWIRED_SUFFIX ".unwired"
 #define HOOK_STAGE "createRuntime"
 
 /* With one of these a process can leave its cgroup, or get around the probes and gates. */
@@ -168,9 +169,26 @@ static int set_hook(struct bundle *bundle, const strings_t *command)
 	return json_object_set(json_object_get(bundle->config, "hooks"), HOOK_STAGE, hooks);
 }
 
+/* The joined profile cannot be taken apart again, so the user's own file stays beside it. */
+static int save(const struct bundle *bundle, bool was_wired)
+{
+	cleanup_free char *text = numbers_dump(bundle->config);
+	cleanup_free char *path = realpath(bundle->path, NULL);
+	struct stat status;
+
+	if (!path || stat(path, &status))
+		return -errno;
+
+	cleanup_free char *unwired = text_format("%s" UNWIRED_SUFFIX, path);
+	if (!was_wired && ((unlink(unwired) && errno != ENOENT) || link(path, unwired)))
+		return -errno;
+	return file_replace(path, text, strlen(text)) ?: or_errno(chown(path, status.st_uid, status.st_gid)) ?: or_errno(chmod(path, status.st_mode & ACCESSPERMS));
+}
+
 int bundle_wire(struct bundle *bundle, const strings_t *hook)
 {
 	const json_t *own = part(bundle, "linux", "seccomp");
+	bool was_wired = listener_path_is_ours(json_text_at(own, "listenerPath"));
 	cleanup_free char *listener_path = listener_new_path();
 	json_t *profile = profile_join(json_is_null(own) ? NULL : own, listener_path);
 
@@ -179,7 +197,6 @@ int bundle_wire(struct bundle *bundle, const strings_t *hook)
 	    set_hook(bundle, hook))
 		return -EINVAL;
 
-	cleanup_free char *text = numbers_dump(bundle->config);
-	int error = file_replace(bundle->path, text, strlen(text));
+	int error = save(bundle, was_wired);
 	return error ? log_errno(error, "cannot write %s", bundle->path) : 0;
 }

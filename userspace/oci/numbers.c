@@ -55,7 +55,7 @@ json_t *numbers_load(const char *text, json_error_t *error)
 {
 	cleanup_free char *marked = toggle_marks(text);
 
-	return json_loads(marked, 0, error);
+	return json_loads(marked, JSON_REJECT_DUPLICATES, error);
 }
 
 char *numbers_dump(const json_t *json)

@@ -5,6 +5,7 @@
 #include "oci/profile.h"
 
 #include <string.h>
+#include <sys/socket.h>
 #include <zlib.h>
 
 #include "base/log.h"
@@ -17,6 +18,7 @@
 #define ALLOW "SCMP_ACT_ALLOW"
 #define ERRNO "SCMP_ACT_ERRNO"
 #define NOTIFY "SCMP_ACT_NOTIFY"
+#define SOCKET_TYPE_BITS 0xf /* the others are flags */
 
 static const char *const allowing[] = { ALLOW, "SCMP_ACT_LOG", NOTIFY, NULL };
 static const char *const refusing[] = {
@@ -51,9 +53,49 @@ struct joining {
 
 static const struct reply absent = { ERRNO, ENOSYS };
 
+#define SOCKET_OF(family, type)                                               \
+	{                                                                     \
+		"socket", EPERM, 2,                                           \
+		{                                                             \
+			{ 0, SCMP_CMP_MASKED_EQ, UINT32_MAX, family },        \
+			{                                                     \
+				1, SCMP_CMP_MASKED_EQ, SOCKET_TYPE_BITS, type \
+			}                                                     \
+		}                                                             \
+	}
+
+/* Beyond what a run's filter refuses. */
+static const struct refusal container_refusals[] = {
+	/* To perform it takes a filter with WAIT_KILLABLE_RECV, which few runtimes can load. */
+	{ .name = "openat2", .error = ENOSYS },
+	/* Engines give CAP_NET_RAW. With it a process writes its own headers, or whole frames. */
+	SOCKET_OF(AF_INET, SOCK_PACKET),
+	SOCKET_OF(AF_INET, SOCK_RAW),
+	SOCKET_OF(AF_INET6, SOCK_RAW),
+};
+
 static bool allows(struct reply action)
 {
 	return names_find(allowing, action.name) >= 0;
+}
+
+/* Runtimes take a key in any case of letters, and what is passed over here would be lost. */
+static int check_keys(const json_t *object, const char *const known[])
+{
+	static const char *const lists[] = { "syscalls", "names", "args", NULL };
+	const json_t *value;
+	const char *key;
+
+	json_object_foreach((json_t *)object, key, value) {
+		int index = names_find(known, key);
+
+		if (index < 0 || strcmp(known[index], key) != 0)
+			return log_error(-EINVAL, "the seccomp profile has the unknown key \"%s\"",
+					 key);
+		if (names_find(lists, key) >= 0 && !json_is_array(value) && !json_is_null(value))
+			return log_error(-EINVAL, "in the seccomp profile, \"%s\" is no list", key);
+	}
+	return 0;
 }
 
 static int read_action(const json_t *object, const char *key, const char *error_key,
@@ -75,16 +117,19 @@ static int read_action(const json_t *object, const char *key, const char *error_
 
 static int read_condition(const json_t *object, struct scmp_arg_cmp *condition)
 {
-	int operator= names_find(operators, json_text_at(object, "op"));
+	static const char *const keys[] = { "index", "op", "value", "valueTwo", NULL };
+	int comparison = names_find(operators, json_text_at(object, "op"));
 	uint64_t index;
 
-	if (operator<0 || !json_to_unsigned(json_object_get(object, "index"), &index) ||
+	if (check_keys(object, keys))
+		return -EINVAL;
+	if (comparison < 0 || !json_to_unsigned(json_object_get(object, "index"), &index) ||
 	    index >= CALL_ARGUMENTS_MAX ||
 	    !json_to_unsigned(json_object_get(object, "value"), &condition->datum_a) ||
 	    !json_to_unsigned(json_object_get(object, "valueTwo"), &condition->datum_b))
 		return log_error(-EINVAL, "the seccomp profile has a bad condition on an argument");
 	condition->arg = index;
-	condition->op = SCMP_CMP_NE + operator;
+	condition->op = SCMP_CMP_NE + comparison;
 	return 0;
 }
 
@@ -114,16 +159,28 @@ static int read_rule(struct joining *joining, const json_t *object, struct rule 
 
 static int read_profile(struct joining *joining, const json_t *own)
 {
+	static const char *const keys[] = { "defaultAction", "defaultErrnoRet",
+					    "architectures", "flags",
+					    "listenerPath",  "listenerMetadata",
+					    "syscalls",	     NULL };
+	static const char *const rule_keys[] = { "names", "action",  "errnoRet",
+						 "args",  "comment", NULL };
 	const json_t *object, *name;
 	struct reply action = { ALLOW, 0 };
 	size_t i, j;
 
-	int error = own ? read_action(own, "defaultAction", "defaultErrnoRet", &action) : 0;
+	int error = own ? check_keys(own, keys)
+				    ?: read_action(own, "defaultAction", "defaultErrnoRet", &action)
+			: 0;
 	joining->allows_by_default = allows(action);
 	joining->otherwise = allows(action) ? absent : action;
 
 	json_array_foreach(json_object_get(own, "syscalls"), i, object) {
-		error = error ?: read_action(object, "action", "errnoRet", &action);
+		error = error ?: check_keys(object, rule_keys) ?: read_action(object, "action", "errnoRet", &action);
+		/* Its calls count as allowed only because an earlier joining has held them. */
+		if (!error && !strcmp(action.name, NOTIFY) && !*json_text_at(own, "listenerPath"))
+			error = log_error(-EINVAL, "the seccomp profile holds calls for a listener "
+						   "that it does not name");
 		json_array_foreach(json_object_get(object, "names"), j, name)
 			error = error
 					?: read_rule(joining, object,
@@ -293,8 +350,8 @@ json_t *profile_join(const json_t *own, const char *listener_path)
 
 	int error = read_profile(&joining, own);
 	filter_each_refusal(add_refusal, &joining);
-	/* To perform it takes a filter with WAIT_KILLABLE_RECV, which few runtimes can load. */
-	add_refusal(&joining, &(struct refusal){ .name = "openat2", .error = ENOSYS });
+	array_for_each(refusal, container_refusals)
+		add_refusal(&joining, refusal);
 	gate_each_held_call(add_hold, &joining);
 	for (int number = 0; number <= LAST_KNOWN_CALL && !error; number++) {
 		cleanup_free char *call =

@@ -136,13 +136,3 @@ int tenant_find(const struct tenant *tenant, const char *path)
 {
 	return file_find(tenant->root, path, 0, RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS);
 }
-
-bool tenant_shares(const struct tenant *tenant, pid_t pid, const char *namespace)
-{
-	cleanup_free char *own = text_format("ns/%s", namespace);
-	cleanup_free char *theirs = text_format("/proc/%d/%s", pid, own);
-	struct stat one, other;
-
-	return !fstatat(tenant->proc, own, &one, 0) && !stat(theirs, &other) &&
-	       one.st_ino == other.st_ino;
-}

@@ -27,6 +27,3 @@ int tenant_lay_out(const struct tenant *tenant, const struct layout_request *req
 char *tenant_path_of(const struct tenant *tenant, int folder, const char *link);
 /* O_PATH. No link leads out of the tenant's root. */
 int tenant_find(const struct tenant *tenant, const char *path);
-
-/* Whether the process is in the same namespace, such as "net", as the first. */
-bool tenant_shares(const struct tenant *tenant, pid_t pid, const char *namespace);

@@ -2,9 +2,11 @@
 #include <err.h>
 #include <fcntl.h>
 #include <linux/bpf.h>
+#include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/sched.h>
 #include <linux/seccomp.h>
+#include <netinet/in.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -15,6 +17,7 @@
 #include <sys/ptrace.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 static long number(const char *text)
@@ -81,6 +84,19 @@ static long make_socket(const char *family)
 	return socket((int)number(family), SOCK_DGRAM, 0);
 }
 
+/* Of the family AF_INET, through which SOCK_PACKET still gives a packet socket. */
+static long make_raw_socket(const char *type)
+{
+	return socket(AF_INET, (int)number(type) | SOCK_CLOEXEC, IPPROTO_UDP);
+}
+
+static long give_capability(const char *path)
+{
+	struct vfs_cap_data capability = { VFS_CAP_REVISION_2, { { 1U << CAP_CHOWN, 0 } } };
+
+	return setxattr(path, "security.capability", &capability, sizeof(capability), 0);
+}
+
 static const struct way {
 	const char *name;
 	long (*try)(const char *argument);
@@ -93,6 +109,8 @@ static const struct way {
 	{ "pin", open_pin },
 	{ "handle", open_by_handle },
 	{ "socket", make_socket },
+	{ "raw-socket", make_raw_socket },
+	{ "capability", give_capability },
 };
 
 int main(int argc, char **argv)
