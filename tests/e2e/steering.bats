@@ -103,7 +103,8 @@ waits() {
 
 @test "a new baseline replaces the old one, and narrows open connections at once" {
 	task "destinations: [web.example.test, other.example.test]"
-	start_paused --task ../task.yaml -- bash -c "$PAUSE trap '' PIPE
+	# With a task, each exec is held, and the monitor will be stopped. So sleep is no program here.
+	start_paused --task ../task.yaml -- bash -c "$PAUSE trap '' PIPE; sleep() { read -rt \$1 -u5; }
 		exec 3<>/dev/tcp/web.example.test/9000 4<>/dev/udp/web.example.test/9000 5<>/dev/tcp/other.example.test/9000
 		echo tcp >&3; echo udp >&4; pause; echo $CANARY >&3; echo $CANARY >&4; echo kept >&5; echo done >&2"
 	received udp

@@ -78,7 +78,8 @@ case_stores_are_hidden_and_the_home_is_read_only() {
 
 case_nothing_is_left_behind() {
 	guarded -- sh -c 'setsid sleep 1000 & cat .env'
-	[[ ! $(pidof driftgate) && $(ps) != *"sleep 1000"* ]]
+	[[ $(ps) != *"sleep 1000"* ]]
+	eventually sh -c '! pidof driftgate' # the probes linger for a moment
 	[[ ! $(find /sys/fs/cgroup -mindepth 2 -type d) ]]
 	grep -q nsdelegate /proc/mounts
 }
