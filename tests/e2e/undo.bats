@@ -204,6 +204,47 @@ fcntl.ioctl(os.open(".", os.O_RDONLY), 0x5000940f, bytearray(4096))')
 	[[ $(cat notes.txt other edited) == $'ordinary notes\nother\nb' && ! -e ready ]]
 }
 
+@test "deletions that a killed monitor had not yet journalled are undone" {
+	local monitor
+
+	outside 'mkdir -p tree/below; echo leaf >tree/below/leaf; echo 1 >one; echo 2 >two'
+	remember
+	background inside 'exec 4>said; rm -r tree; mv one two; rm two; echo ready >&4; sleep 60'
+	monitor=$!
+	eventually test -s said
+	kill -KILL "$monitor"
+	eventually eval 'driftgate diff last --json >/dev/null && flock -n "$(store)/journal" true'
+	driftgate undo last
+	as_remembered
+}
+
+@test "the run's umask does not lock undo out of the copies" {
+	remember
+	inside 'umask 777; echo new >notes.txt'
+	driftgate undo last
+	as_remembered
+}
+
+@test "a changed, short or missing pack is reported, and nothing of it is restored" {
+	local damage pack
+
+	user_file gone "more notes"
+	remember
+	inside 'cp -p notes.txt /tmp; echo ORDINARY NOTES >notes.txt; touch -r /tmp/notes.txt notes.txt
+		echo x >gone; rm gone'
+	pack=$(store)/pack
+	cp -p "$pack" "$BATS_TEST_TMPDIR"
+	for damage in 'sed -i s/notes/nodes/' 'truncate -s 3' rm; do
+		$damage "$pack"
+		run -1 driftgate undo last
+		contains "$output" "its copy is damaged"
+		[[ $(<notes.txt) == "ORDINARY NOTES" && ! -e gone ]]
+	done
+	cp -p "$BATS_TEST_TMPDIR/pack" "$pack"
+	driftgate undo last
+	as_remembered
+}
+
 @test "over the quota a change is refused with the reason, and nothing is lost" {
 	outside 'head -c 2M /dev/urandom >large'
 	remember

@@ -3,6 +3,7 @@
 #include <stddef.h>
 #include <string.h>
 #include <sys/sysmacros.h>
+#include <zlib.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
@@ -132,7 +133,8 @@ ssize_t note_parse(const char *bytes, size_t size, struct note *note)
 			 stored.kind == NOTE_CLAIM || stored.kind == NOTE_DONE;
 	if (path[stored.path_size] || extra[stored.extra_size] ||
 	    !is_plain_path(path, stored.path_size) ||
-	    (two_paths && !is_plain_path(extra, stored.extra_size)))
+	    (two_paths && !is_plain_path(extra, stored.extra_size)) ||
+	    (stored.kind == NOTE_PACKED && stored.extra_size != sizeof(struct packed)))
 		return -EBADMSG;
 
 	*note = (struct note){ stored.kind, stored.facts, path, extra, stored.extra_size };
@@ -142,6 +144,11 @@ ssize_t note_parse(const char *bytes, size_t size, struct note *note)
 struct note note_of_paths(enum note_kind kind, const char *path, const char *other)
 {
 	return (struct note){ kind, .path = path, .extra = other, .extra_size = strlen(other) };
+}
+
+uint32_t packed_checksum(const struct packed *packed, const void *content)
+{
+	return crc32(packed->file, content, packed->size);
 }
 
 struct facts facts_of(const struct statx *status)

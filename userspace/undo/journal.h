@@ -10,7 +10,8 @@
 
 #define JOURNAL_NAME "journal"
 #define PACK_NAME "pack"
-#define JOURNAL_VERSION 3
+#define PACKED_BYTES_MAX (32 << 10)
+#define JOURNAL_VERSION 4
 
 struct moment {
 	int64_t seconds;
@@ -53,8 +54,12 @@ enum note_kind {
 struct packed {
 	uint64_t file; /* older files count from 0, in the order of their notes */
 	uint64_t offset;
-	uint64_t size;
+	uint32_t size;
+	uint32_t checksum;
 };
+
+/* It covers the file's number too, so that damage cannot give one file the copy of another. */
+uint32_t packed_checksum(const struct packed *packed, const void *content);
 
 struct note {
 	enum note_kind kind;

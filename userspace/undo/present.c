@@ -1,7 +1,6 @@
 #include "undo/present.h"
 
 #include <sys/mman.h>
-#include <sys/sendfile.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
@@ -76,13 +75,17 @@ static uint64_t fingerprint(const struct present *present)
 	return sum ?: (uint64_t)present->changed.seconds << 32 | present->changed.nanoseconds;
 }
 
+static bool has_copy(const struct history *history, const struct older *file)
+{
+	return file->packed || !faccessat(history->folder, file->copy_name, F_OK, AT_EACCESS);
+}
+
 struct note present_note_left(const struct history *history, const struct node *node,
 			      const struct present *present)
 {
 	struct note left = { NOTE_LEFT, present->facts, .path = present->path };
 
-	if (S_ISREG(left.facts.mode) &&
-	    (node->made || history_has_copy(history, node->origin->file)))
+	if (S_ISREG(left.facts.mode) && (node->made || has_copy(history, node->origin->file)))
 		left.facts.fingerprint = fingerprint(present);
 	return left;
 }
@@ -102,39 +105,42 @@ bool present_edited(const struct history *history, const struct node *node,
 	       (node->left->fingerprint && node->left->fingerprint != fingerprint(present));
 }
 
-bool history_has_copy(const struct history *history, const struct older *file)
+static int open_kept(const struct history *history, const char *name)
 {
-	return !faccessat(history->folder, file->packed ? PACK_NAME : file->copy_name, F_OK,
-			  AT_EACCESS);
+	cleanup_fd int kept = file_find(history->folder, name, O_NOFOLLOW, 0);
+	if (kept < 0)
+		return kept;
+
+	/* A link has the file's own mode still, and the rest were made under the run's umask. */
+	int fd = file_reopen(kept, O_RDONLY);
+	return fd == -EACCES && !chmod(fd_link(kept), 0600) ? file_reopen(kept, O_RDONLY) : fd;
 }
 
+/* Never fails with -ENOENT, which would say that the file needed no copy. */
 static int unpack(const struct history *history, const struct packed *packed)
 {
-	cleanup_fd int pack =
-		or_errno(openat(history->folder, PACK_NAME, O_RDONLY | O_NOFOLLOW | O_CLOEXEC));
-	cleanup_fd int copy = pack < 0 ? pack : or_errno(memfd_create("copy", MFD_CLOEXEC));
-	off_t offset = (off_t)packed->offset;
+	cleanup_fd int pack = open_kept(history, PACK_NAME);
+	char content[PACKED_BYTES_MAX];
 
+	if (pack < 0 && pack != -ENOENT)
+		return pack;
+	if (packed->size > sizeof(content) ||
+	    pread(pack, content, packed->size, (off_t)packed->offset) != packed->size ||
+	    packed_checksum(packed, content) != packed->checksum)
+		return -EBADMSG;
+
+	cleanup_fd int copy = or_errno(memfd_create("copy", MFD_CLOEXEC));
 	if (copy < 0)
 		return copy;
-	if (sendfile(copy, pack, &offset, packed->size) != (ssize_t)packed->size ||
-	    lseek(copy, 0, SEEK_SET))
-		return -EIO;
-	return take_fd(copy);
+
+	int error =
+		file_write_all(copy, content, packed->size) ?: or_errno(lseek(copy, 0, SEEK_SET));
+	return error ?: take_fd(copy);
 }
 
 int history_open_copy(const struct history *history, const struct older *file)
 {
-	if (file->packed)
-		return unpack(history, file->packed);
-
-	cleanup_fd int copy = file_find(history->folder, file->copy_name, O_NOFOLLOW, 0);
-	if (copy < 0)
-		return copy;
-
-	/* A file that was kept by a link has its own mode still. */
-	int fd = file_reopen(copy, O_RDONLY);
-	return fd == -EACCES && !chmod(fd_link(copy), 0600) ? file_reopen(copy, O_RDONLY) : fd;
+	return file->packed ? unpack(history, file->packed) : open_kept(history, file->copy_name);
 }
 
 bool present_same_content(const struct history *history, const struct older *file,
@@ -151,7 +157,7 @@ bool present_same_content(const struct history *history, const struct older *fil
 
 	cleanup_fd int copy = history_open_copy(history, file);
 	if (copy < 0)
-		return present->facts.inode == file->facts.inode &&
+		return copy == -ENOENT && present->facts.inode == file->facts.inode &&
 		       present->facts.size == file->facts.size;
 
 	cleanup_fd int fd = file_reopen(present->fd, O_RDONLY);

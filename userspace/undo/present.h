@@ -35,6 +35,5 @@ bool present_same_content(const struct history *history, const struct older *fil
 bool present_as_before(const struct history *history, const struct older *file,
 		       const struct present *present);
 
-bool history_has_copy(const struct history *history, const struct older *file);
 /* Opens the kept content. -ENOENT when there is none, because it never changed or was lost. */
 int history_open_copy(const struct history *history, const struct older *file);

@@ -26,6 +26,7 @@ void restore_report(struct restore *restore, const char *path, int problem)
 	restore->conflicts++;
 	restore->conflict(restore, path,
 			  problem > 0		  ? reasons[problem]
+			  : problem == -EBADMSG	  ? "its copy is damaged"
 			  : problem == -ENOTEMPTY ? "it holds files that stay"
 						  : strerror(-problem));
 }

@@ -206,8 +206,12 @@ static int recreate(struct restore *restore, struct origin *origin, struct prese
 
 	if (serves && !older_there)
 		return restore_note(restore, NOTE_CLAIM, target->path, origin->path);
-	if (S_ISREG(origin->file->facts.mode) && !history_has_copy(restore->history, origin->file))
-		return NO_COPY;
+	if (S_ISREG(origin->file->facts.mode)) {
+		/* Before anything makes way for a file that could not be filled. */
+		cleanup_fd int copy = history_open_copy(restore->history, origin->file);
+		if (copy < 0)
+			return copy == -ENOENT ? NO_COPY : copy;
+	}
 	if (target->folder < 0)
 		return target->folder;
 

@@ -9,7 +9,6 @@
 
 /* Copying this much takes about as long as trying the call again would. */
 #define LARGE_FILE_BYTES (256 << 10)
-#define SMALL_FILE_BYTES (32 << 10)
 
 int undo_store_create(struct undo_store *store, const char *run_dir, const struct user *user,
 		      const strings_t *places, uint64_t quota)
@@ -147,7 +146,7 @@ static int pack(struct undo_store *store, struct older *older, const struct undo
 	cleanup_fd int source = file_reopen(file->fd, O_RDONLY);
 	cleanup_free char *content = NULL;
 
-	ssize_t size = source < 0 ? source : file_read_all(source, SMALL_FILE_BYTES, &content);
+	ssize_t size = source < 0 ? source : file_read_all(source, PACKED_BYTES_MAX, &content);
 	if (size < 0)
 		return (int)size;
 	if (history->pack < 0)
@@ -156,7 +155,9 @@ static int pack(struct undo_store *store, struct older *older, const struct undo
 	if (history->pack < 0)
 		return -errno;
 
-	struct packed packed = { older->number, store->packed_bytes, size };
+	struct packed packed = { older->number, store->packed_bytes, size, 0 };
+	packed.checksum = packed_checksum(&packed, content);
+
 	ssize_t written = or_errno(pwrite(history->pack, content, size, (off_t)packed.offset));
 	int error = written < 0 ? (int)written
 		    : written < size
@@ -182,7 +183,7 @@ static int copy(struct undo_store *store, struct older *older, const struct undo
 	if (store->copied_bytes + bytes > store->quota)
 		return -EDQUOT;
 
-	int error = !older->kept && file->status->stx_size <= SMALL_FILE_BYTES
+	int error = !older->kept && file->status->stx_size <= PACKED_BYTES_MAX
 			    ? pack(store, older, file)
 			    : -EFBIG;
 	if (error != -EFBIG)
