@@ -51,6 +51,28 @@ setup() {
 	received "$CANARY"
 }
 
+# Only the scan before a change can mark the file, and that alone does not race with a wipe.
+marked_before_the_read() {
+	logged '.kind == "read" and (.target | endswith("/config.yaml")) and
+		.reason == "by its former name or content"'
+}
+
+@test "a file that could not be scanned before one change is scanned before the next" {
+	guarded -- bash -c 'chmod 200 config.yaml; true >>config.yaml; chmod 600 config.yaml
+		read -r _ <>config.yaml'
+	marked_before_the_read
+}
+
+@test "a secret that the user adds to a file which the run has changed" {
+	mv config.yaml ../secret
+	user_file config.yaml "key: none"
+	start_paused -- bash -c "$PAUSE true >>config.yaml; pause; read -r _ <>config.yaml"
+	cat ../secret >config.yaml
+	resume
+	await_end
+	marked_before_the_read
+}
+
 @test "a send that waited for a harmless file goes through" {
 	guarded -- bash -c "$(sent 'read-way sendfile notes.txt')"
 	received "ordinary notes"

@@ -33,6 +33,12 @@ struct move {
 	char *from, *to;
 };
 
+struct change {
+	struct file_identity identity;
+	struct moment scanned; /* its change time at the last scan that succeeded */
+	__u64 size;
+};
+
 struct scanner {
 	int root;
 	STAILQ_HEAD(, job) jobs; /* each stays until it is done */
@@ -40,8 +46,8 @@ struct scanner {
 	pthread_cond_t more_added, more_done;
 	struct move moves[MOVES_KEPT];
 	size_t move_count;
-	struct file_identity changed[CHANGES_KEPT]; /* by the run, lately */
-	struct links links;			    /* the thread's alone */
+	struct change changed[CHANGES_KEPT]; /* by the run, lately */
+	struct links links;		     /* the thread's alone */
 };
 
 void scanner_add(struct monitor *monitor, const struct read_event *event)
@@ -132,8 +138,7 @@ labels_t scanner_labels_of(const struct monitor *monitor, int file)
 	return scan(monitor, file, &match) ? 0 : match.labels;
 }
 
-static struct file_identity *change_slot(struct scanner *scanner,
-					 const struct file_identity *identity)
+static struct change *change_slot(struct scanner *scanner, const struct file_identity *identity)
 {
 	return &scanner->changed[(identity->number + identity->device) % CHANGES_KEPT];
 }
@@ -143,19 +148,23 @@ void scanner_before_change(struct monitor *monitor, const struct undo_file *file
 	const struct statx *status = file->status;
 	struct scanner *scanner = monitor->scanner;
 	struct file_identity identity = identity_of(monitor, file->fd, status);
-	struct file_identity *slot = change_slot(scanner, &identity);
+	struct change *slot = change_slot(scanner, &identity);
+	struct moment changed = moment_of(status->stx_ctime);
 	__u64 born = status->stx_btime.tv_sec * NANOSECONDS + status->stx_btime.tv_nsec;
+	struct content_match match = { 0 };
 
 	wait_for_file(monitor, &identity);
-	if (same_identity(slot, &identity) ||
-	    (file->path && !path_rules_classify(monitor->paths, file->path)->scan))
+	if (same_identity(&slot->identity, &identity) && slot->size == status->stx_size &&
+	    !moment_after(changed, slot->scanned))
 		return;
-	*slot = identity;
-	if (!status->stx_size || (status->stx_mask & STATX_BTIME && born > monitor->started))
+	*slot = (struct change){ .identity = identity };
+	if (!status->stx_size || (status->stx_mask & STATX_BTIME && born > monitor->started) ||
+	    (file->path && !path_rules_classify(monitor->paths, file->path)->scan) ||
+	    scan(monitor, file->fd, &match))
 		return;
 
-	labels_t labels = scanner_labels_of(monitor, file->fd);
-	if (labels && sensor_mark(monitor->sensor, file->fd, "", labels, false))
+	*slot = (struct change){ identity, changed, status->stx_size };
+	if (match.labels && sensor_mark(monitor->sensor, file->fd, "", match.labels, false))
 		events_assume_the_worst(monitor, 0, file->path ?: "",
 					"too many secret files to follow");
 }
@@ -234,7 +243,8 @@ static bool vanished_unscanned(struct monitor *monitor, const struct job *job)
 		return false;
 
 	with_monitor(monitor);
-	return !same_identity(change_slot(monitor->scanner, &job->identity), &job->identity);
+	return !same_identity(&change_slot(monitor->scanner, &job->identity)->identity,
+			      &job->identity);
 }
 
 static int examine(struct monitor *monitor, const struct job *job, struct content_match *match,
