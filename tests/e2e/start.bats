@@ -108,3 +108,32 @@ without_bpf() {
 		-- /usr/bin/curl -s -d @.env 192.0.2.10
 	not_received "$CANARY"
 }
+
+@test "rules that were kept from an earlier start are used only while they are whole" {
+	local size
+
+	own_pins
+	guarded -- true
+	guarded -- true
+	run ! bare ls /run/driftgate/memos
+	for size in 100 30000; do
+		as_root sh -ec "for memo in /run/driftgate/memos/paths-*; do truncate -cs $size \$memo; done"
+		guarded -- cat .env
+		logged '.kind == "read" and (.target | endswith("/.env")) and .reason == null and
+			.class == "credentials"'
+	done
+	as_root sh -c 'test -s /run/driftgate/memos/model-*'
+}
+
+@test "the process that keeps the probes after a run lets go of its files and folder, and ends" {
+	local trace=$BATS_TEST_TMPDIR/trace linger
+
+	# strace waits for every process.
+	as_root timeout 20 strace -f -o "$trace" -e trace=prctl,close_range,chdir,exit \
+		driftgate run --state-dir "$STATE" --user "$TESTER" -- true
+	linger=$(awk '/PR_SET_NAME, "probe-linger"/ { print $1 }' "$trace")
+	run -0 grep "^$linger " "$trace"
+	contains "$output" "close_range("
+	contains "$output" 'chdir("/"'
+	contains "$output" "exited with 0"
+}

@@ -12,7 +12,10 @@
 #define MEMOS RUNTIME_DIR "/memos"
 #define SLOTS 16 /* a result takes the place of any other in its slot */
 
-static const struct user root;
+struct header {
+	unsigned char name[MEMO_NAME_BYTES];
+	size_t size;
+};
 
 struct memo memo_of(const char *kind, const void *inputs, size_t size)
 {
@@ -20,7 +23,9 @@ struct memo memo_of(const char *kind, const void *inputs, size_t size)
 	crypto_generichash_state hash;
 	struct memo memo = { kind, { 0 } };
 
-	stat("/proc/self/exe", &program);
+	if (stat("/proc/self/exe", &program))
+		return (struct memo){ 0 };
+
 	cleanup_free char *head =
 		text_format("%s %lu %lu %ld.%ld", kind, program.st_dev, program.st_ino,
 			    program.st_ctim.tv_sec, program.st_ctim.tv_nsec);
@@ -39,22 +44,33 @@ static char *path_of(const struct memo *memo)
 
 bool memo_read(const struct memo *memo, void *result, size_t size)
 {
-	with_rights_of(&root);
+	if (!memo->kind)
+		return false;
+
+	with_rights_of(&superuser);
 	cleanup_free char *path = path_of(memo);
 	cleanup_fd int file = open(path, O_RDONLY | O_CLOEXEC);
-	unsigned char name[sizeof(memo->name)];
+	struct header header;
 
-	return file >= 0 && read(file, name, sizeof(name)) == sizeof(name) &&
-	       !memcmp(name, memo->name, sizeof(name)) && read(file, result, size) > 0;
+	/* The length comes first, since the caller goes on with `result` when this fails. */
+	return file >= 0 && read(file, &header, sizeof(header)) == sizeof(header) &&
+	       !memcmp(header.name, memo->name, sizeof(header.name)) && header.size <= size &&
+	       lseek(file, 0, SEEK_END) == (off_t)(sizeof(header) + header.size) &&
+	       pread(file, result, header.size, sizeof(header)) == (ssize_t)header.size;
 }
 
 void memo_write(const struct memo *memo, const void *result, size_t size)
 {
-	with_rights_of(&root);
-	cleanup_free char *path = path_of(memo);
-	cleanup_free char *content = must(malloc(sizeof(memo->name) + size));
+	if (!memo->kind)
+		return;
 
-	memcpy(mempcpy(content, memo->name, sizeof(memo->name)), result, size);
+	with_rights_of(&superuser);
+	cleanup_free char *path = path_of(memo);
+	cleanup_free struct header *header = must(malloc(sizeof(*header) + size));
+
+	memcpy(header->name, memo->name, sizeof(header->name));
+	header->size = size;
+	memcpy(header + 1, result, size);
 	mkdir(MEMOS, 0700);
-	file_replace(path, content, sizeof(memo->name) + size);
+	file_replace(path, header, sizeof(*header) + size);
 }

@@ -8,7 +8,7 @@
 
 /* Stands for this build of driftgate, and for all that the result follows from. */
 struct memo {
-	const char *kind;
+	const char *kind; /* NULL if the build cannot be told: then nothing is kept */
 	unsigned char name[MEMO_NAME_BYTES];
 };
 
