@@ -246,3 +246,16 @@ race_in_memory() {
 	guarded -- grep -rq absent node_modules || true
 	not_logged '.exposure == "credentials" or .guarded'
 }
+
+@test "names of every length are classed as their rule says" {
+	local name=.env.
+
+	while ((${#name} < 255)); do
+		name+=x
+		echo harmless | tee "$name" >"_${name:1}"
+	done
+	guarded -- bash -c 'cat .env.x* _env.x* >/dev/null'
+	run -0 entries '.kind == "read" and .class == "credentials"'
+	lacks "$output" /_env.x
+	(($(grep -o '/\.env\.x*"' <<<"$output" | sort -u | wc -l) == 250))
+}

@@ -243,6 +243,54 @@ static void commands_are_redacted_and_paths_are_not(void **state)
 	assert_sees(OWNER, "exit 0; 1 tool /bin/env TOKEN=[redacted]; 2 read /TOKEN=x");
 }
 
+static int check_order(const struct stored_entry *entry, void *count)
+{
+	assert_int_equal(entry->seq, ++*(__u64 *)count);
+	assert_int_equal(strtoull(entry->target + 1, NULL, 10), entry->seq);
+	return 0;
+}
+
+static void the_backlog_keeps_order_and_numbers(void **state)
+{
+	const __u64 total = 3000;
+	struct record *record = create(NULL);
+	cleanup(run_close) struct run run = { 0 };
+	__u64 count = 0;
+
+	for (__u64 seq = 1; seq <= total; seq++) {
+		cleanup_free char *target = text_format("/%llu", seq);
+
+		if (seq % 700 == 1)
+			record_commit_soon(record);
+		/* One that stands out is stored at once, and must not overtake the others. */
+		assert_int_equal(add(record, seq % 1100 ? "read" : "freeze", target), 0);
+		if (seq % 1300 == 0)
+			assert_int_equal(record_position(record), seq);
+	}
+	assert_int_equal(record_finish(record, 0), 0);
+	assert_false(run_find(STATE, "last", &run) ||
+		     run_for_each_entry(&run, 0, check_order, &count));
+	assert_int_equal(count, total);
+}
+
+static void a_commit_takes_the_backlog_past_a_kill(void **state)
+{
+	pid_t writer = fork();
+
+	if (writer == 0) {
+		struct record *record = create(NULL);
+
+		record_commit_soon(record);
+		add(record, "read", "/a");
+		record_commit(record);
+		raise(SIGKILL);
+	}
+	assert_false(succeeds(writer));
+
+	cleanup_free char *seen = seen_by(OWNER);
+	assert_non_null(strstr(seen, "; 1 read /a"));
+}
+
 static void a_full_disk_leaves_a_gap_of_known_size(void **state)
 {
 	static const char block[4096];
@@ -343,6 +391,8 @@ int main(void)
 		cmocka_unit_test_setup(unsafe_state_folders_are_refused, mount_scratch),
 		cmocka_unit_test_setup(runs_are_found_by_name_and_id, mount_scratch),
 		cmocka_unit_test_setup(commands_are_redacted_and_paths_are_not, mount_scratch),
+		cmocka_unit_test_setup(the_backlog_keeps_order_and_numbers, mount_scratch),
+		cmocka_unit_test_setup(a_commit_takes_the_backlog_past_a_kill, mount_scratch),
 		cmocka_unit_test_setup(a_full_disk_leaves_a_gap_of_known_size, mount_scratch),
 		cmocka_unit_test_setup(a_child_does_not_inherit_the_key, mount_scratch),
 		cmocka_unit_test(hosts_and_ports_are_told_apart),
