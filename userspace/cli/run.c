@@ -1,4 +1,5 @@
 #include <signal.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -72,7 +73,10 @@ int verb_run(int argc, char **argv)
 
 	options.state_dir = common.state_dir;
 	options.environment = lent ? environment.items : environ;
-	if (run_plan_make(&options, &plan) || monitor_run(&plan, &result))
-		return EXIT_RUN_FAILED;
-	return end_as_command_did(result.wait_status);
+	int error = run_plan_make(&options, &plan) ?: monitor_run(&plan, &result);
+
+	/* The process that keeps the probes shares this memory, and must not look like the run. */
+	for (int i = 0; i < argc; i++)
+		explicit_bzero(argv[i], strlen(argv[i]));
+	return error ? EXIT_RUN_FAILED : end_as_command_did(result.wait_status);
 }
