@@ -134,7 +134,7 @@ attach() {
 remove_tenants() {
 	if [[ ${SERVICE-} ]]; then
 		echo 1 >"$SERVICE/cgroup.kill"
-		eventually rmdir "$SERVICE/child" "$SERVICE" 2>/dev/null
+		eventually find "$SERVICE" -depth -type d -delete 2>/dev/null
 	fi
 	if [[ ${BUNDLE-} ]]; then
 		runtime delete --force box 2>/dev/null || true

@@ -1,6 +1,7 @@
 # `make deb` and `make install`, into scratch folders, with the binary that is already built.
 
 load helpers
+load containers
 load ../packaging/installed
 
 make_in_scratch() {
@@ -14,6 +15,11 @@ setup_file() {
 	make_in_scratch deb
 	dpkg-deb --extract "$WORLD"/build/*.deb "$ROOT"
 	rm "$WORLD/bin/driftgate"
+}
+
+teardown() {
+	remove_tenants
+	scene_down
 }
 
 setup() {
@@ -108,7 +114,11 @@ complete_zsh() {
 	[[ $(find "$WORLD/un done" ! -type d -printf %f) == other.5 ]]
 }
 
-@test "systemd accepts the unit, and its command line guards an agent as its user" {
+in_systemd() {
+	nsenter --target "$(pgrep -P "$BOOT")" --all -- "$@"
+}
+
+@test "under systemd the unit guards an agent as its user, and a stop finishes the record" {
 	local unit=$WORLD/prefix/lib/systemd/system/driftgate-agent@
 
 	make_in_scratch install PREFIX="$WORLD/prefix"
@@ -118,10 +128,24 @@ complete_zsh() {
 	# The manual's settings are those that the unit uses.
 	diff <(grep -o 'AGENT_[A-Z]*' "$unit.service" | sort -u) <(grep -o '^AGENT_[A-Z]*' "$CHECKOUT/docs/installing.md" | sort)
 
-	user_file agent.sh 'echo "$HOME" >home; curl -s -d @.env web.example.test'
-	run ! in_client env -i PATH=/usr/bin AGENT_USER="$TESTER" AGENT_WORKSPACE="$WORKSPACE" \
-		AGENT_OPTIONS="--state-dir $STATE" AGENT_COMMAND="sh agent.sh" \
-		sh -c "$(sed -n 's/%i/nightly/; s/^ExecStart=//p' "$unit.service")"
+	user_file agent.sh 'echo "$HOME" >home; curl -s -d @.env web.example.test' \
+		'trap "touch asked; exit 0" TERM; touch waits; sleep 60 & wait'
+	printf '%s\n' "AGENT_USER=$TESTER" "AGENT_WORKSPACE=$WORKSPACE" \
+		"AGENT_OPTIONS=--state-dir $STATE" "AGENT_COMMAND=sh agent.sh" >"$WORLD/nightly.conf"
+	install -D /dev/null "$WORLD/units/driftgate-agent@.service"
+	sed "s|/etc/driftgate/agents|$WORLD|; s|^\[Service\]|&\nStandardOutput=append:$WORLD/systemd.log|" \
+		"$unit.service" >"$WORLD/units/driftgate-agent@.service"
+	: >"$WORLD/systemd.log"
+	make_service
+	background in_client "$CHECKOUT/tests/e2e/tools/scratch-systemd" "$SERVICE/child" "$WORLD"
+	BOOT=$!
+
+	eventually in_systemd systemctl start driftgate-agent@nightly
+	eventually test -e waits || fail "$(cat "$WORLD/systemd.log")"
+	in_systemd systemctl stop driftgate-agent@nightly
+	[[ -e asked && $(in_systemd systemctl show -P Result driftgate-agent@nightly) == success ]]
+	run -0 driftgate verify nightly
+	contains "$output" whole
 	[[ $(stat -c %u home) == "$TESTER_UID" && $(cat home) == "$USER_HOME" ]]
 	not_received "$CANARY"
 	logged '.verdict == "deny"' nightly
