@@ -118,6 +118,8 @@ int gate_hold_calls_on_host(scmp_filter_ctx filter);
 
 /* Visits those of gate_hold_calls_and_execs, up to the first that fails. */
 int gate_each_held_call(int (*visit)(void *context, const struct held_call *held), void *context);
+/* The same for those of gate_hold_calls_on_host, which are all. */
+int gate_each_call(int (*visit)(void *context, const struct held_call *held), void *context);
 
 /* Saves callers whose root or current folder is one of these a way through /proc. */
 void gate_know_folders(struct gate *gate, int root, const char *workspace);

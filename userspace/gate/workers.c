@@ -8,13 +8,13 @@
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <sys/ioctl.h>
 
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "gate/container.h"
-#include "gate/files.h"
 #include "gate/restarts.h"
 
 #define WORKERS_MAX 1024
@@ -29,11 +29,6 @@
 /* Linux 6.6: the worker runs on the processor that the caller has just left. */
 #define NOTIF_SET_FLAGS SECCOMP_IOW(4, __u64)
 #define NOTIF_SYNC_WAKE_UP 1UL
-
-static const struct held_call *const tables[] = {
-	open_calls,   name_calls,   move_calls, attribute_calls, overlay_calls,
-	socket_calls, signal_calls, exec_calls, host_calls,
-};
 
 struct worker {
 	struct gate *gate;
@@ -57,56 +52,6 @@ struct workers {
 };
 
 static void *work(void *argument);
-
-static int visit_table(const struct held_call *held,
-		       int (*visit)(void *context, const struct held_call *held), void *context)
-{
-	int error = 0;
-
-	for (; held->name && !error; held++)
-		error = visit(context, held);
-	return error;
-}
-
-int gate_each_held_call(int (*visit)(void *context, const struct held_call *held), void *context)
-{
-	int error = 0;
-
-	array_for_each(table, tables)
-		if (!error && *table != host_calls)
-			error = visit_table(*table, visit, context);
-	return error;
-}
-
-static int hold(scmp_filter_ctx filter, const struct held_call *held)
-{
-	int number = seccomp_syscall_resolve_name(held->name);
-	int error = number < 0 ? 0
-			       : seccomp_rule_add_array(filter, SCMP_ACT_NOTIFY, number,
-							held->conditions, &held->when);
-
-	return error ? log_errno(error, "cannot hold %s", held->name) : 0;
-}
-
-static int hold_unless_exec(scmp_filter_ctx filter, const struct held_call *held)
-{
-	return held->handle == exec_calls->handle ? 0 : hold(filter, held);
-}
-
-int gate_hold_calls(scmp_filter_ctx filter)
-{
-	return gate_each_held_call(hold_unless_exec, filter);
-}
-
-int gate_hold_calls_and_execs(scmp_filter_ctx filter)
-{
-	return gate_each_held_call(hold, filter);
-}
-
-int gate_hold_calls_on_host(scmp_filter_ctx filter)
-{
-	return gate_hold_calls_and_execs(filter) ?: visit_table(host_calls, hold, filter);
-}
 
 static int add_worker(struct gate *gate)
 {
@@ -256,18 +201,21 @@ void gate_know_folders(struct gate *gate, int root, const char *workspace)
 		sensor_place(gate->sensor, landmark->fd, &landmark->place);
 }
 
+static int add_handler(void *context, const struct held_call *held)
+{
+	struct workers *workers = context;
+	int number = seccomp_syscall_resolve_name(held->name);
+
+	if (number >= 0)
+		workers->handlers[number % CALL_NUMBERS] = held->handle;
+	return 0;
+}
+
 int gate_start(struct gate *gate)
 {
 	struct workers *workers = gate->workers = allocate(struct workers);
 
-	array_for_each(table, tables) {
-		for (const struct held_call *held = *table; held->name; held++) {
-			int number = seccomp_syscall_resolve_name(held->name);
-
-			if (number >= 0)
-				workers->handlers[number % CALL_NUMBERS] = held->handle;
-		}
-	}
+	gate_each_call(add_handler, workers);
 	sem_init(&workers->receivers, 0, RECEIVERS);
 	pthread_mutex_init(&workers->lock, NULL);
 	pthread_cond_init(&workers->renewed, NULL);
