@@ -110,6 +110,19 @@ LEAK='echo before; pause; read -r secret <.env; echo "$secret"; echo leaked >&2'
 	logged '.exposure == "credentials"'
 }
 
+@test "files are opened faster than content rules can see them" {
+	user_file flood.py "import os, time" "os.makedirs(deep := '/'.join(['d' * 250] * 15))" \
+		"os.chdir(deep)" "log = open('log', 'wb', 0)" "log.write(b'token 4111 ' * 90000)" \
+		"for i in range(200000):" "    log.write(b'x'); os.close(os.open('log', 0))" \
+		"    if i % 100 == 0: time.sleep(0.002)" "time.sleep(60)"
+	background guarded -- /usr/bin/python3 flood.py
+	gave_up() {
+		sqlite3 -readonly "$(echo "$STATE"/*/runs/*/record.db)" "SELECT exposure, reason FROM entries
+			ORDER BY seq DESC LIMIT 1" 2>/dev/null | grep -q "^credentials|too many files wait"
+	}
+	eventually gave_up || eventually gave_up || eventually gave_up
+}
+
 attached_probes() {
 	local id
 

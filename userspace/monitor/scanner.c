@@ -17,6 +17,7 @@
 
 #define MOVES_KEPT 64
 #define CHANGES_KEPT 16384
+#define JOB_BYTES_MAX (128 << 20)
 #define JOBS_SEARCHED 256
 #define ATTENTION_NS 1000000
 
@@ -42,6 +43,7 @@ struct change {
 struct scanner {
 	int root;
 	STAILQ_HEAD(, job) jobs; /* each stays until it is done */
+	size_t job_bytes;
 	__u64 added, done;
 	pthread_cond_t more_added, more_done;
 	struct move moves[MOVES_KEPT];
@@ -50,19 +52,31 @@ struct scanner {
 	struct links links;		     /* the thread's alone */
 };
 
+static size_t job_size(const char *path)
+{
+	return sizeof(struct job) + strlen(path) + 1;
+}
+
 void scanner_add(struct monitor *monitor, const struct read_event *event)
 {
 	struct scanner *scanner = monitor->scanner;
 	const char *path = event->path + event->start;
-	size_t size = strlen(path) + 1;
-	struct job *job = must(malloc(sizeof(*job) + size));
 
+	if (scanner->job_bytes > JOB_BYTES_MAX) {
+		events_assume_the_worst(monitor, (pid_t)event->event.pid, path,
+					"too many files wait for content rules");
+		__atomic_fetch_add(&monitor->run->scans_done, 1, __ATOMIC_SEQ_CST);
+		return;
+	}
+
+	struct job *job = must(malloc(job_size(path)));
+	scanner->job_bytes += job_size(path);
 	job->identity = event->identity;
 	job->pid = (pid_t)event->event.pid;
 	job->fd = (int)event->fd;
 	job->truncated = event->truncated;
 	job->unlinked = event->unlinked;
-	memcpy(job->path, path, size);
+	stpcpy(job->path, path);
 	STAILQ_INSERT_TAIL(&scanner->jobs, job, next);
 	scanner->added++;
 	if (!monitor->run->attentive)
@@ -294,6 +308,7 @@ static void do_job(struct monitor *monitor, const struct job *job)
 	}
 
 	STAILQ_REMOVE_HEAD(&monitor->scanner->jobs, next);
+	monitor->scanner->job_bytes -= job_size(job->path);
 	monitor->scanner->done++;
 	__atomic_fetch_add(&monitor->run->scans_done, 1, __ATOMIC_SEQ_CST);
 	pthread_cond_broadcast(&monitor->scanner->more_done);
