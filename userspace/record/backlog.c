@@ -1,7 +1,8 @@
 #include "record/backlog.h"
 
 #define BATCH 512
-#define BACKLOG_MAX (8 * BATCH)
+/* Enough to ride out a slow disk, and still stored sooner than a flood of reads fills the ring. */
+#define BACKLOG_MAX (32 * BATCH)
 
 void backlog_init(struct backlog *backlog, void (*store)(void *, struct stored_entry *),
 		  void (*commit)(void *), void *context)
