@@ -84,8 +84,8 @@ package-sources:
       npm config list --long --no-update-notifier --logs-max=0 |
       sed -En 's/^((@[^ ]+:)?registry) = "(.*)".*/\1=\3/p'
     depends-on: [~/.npmrc, "npm_config_*"]
-    # ~/.npmrc is hidden, so the run would not know.
-    variable: npm_config_userconfig
+    # It is hidden, so the run would not know. Other tools than npm read it too.
+    stands-in-for: ~/.npmrc
   - name: pip
     ask: >-
       { pip3 install --help | tr -d ' \n' | grep -o '(defaulthttp[^)]*';

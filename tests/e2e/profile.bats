@@ -43,7 +43,7 @@ setup() {
 	chmod +x "$USER_HOME/other/bin/npm"
 	ENVIRONMENT+=("PATH=$USER_HOME/other/bin:$USER_HOME/bin:$WORLD/bin:/usr/bin:/bin")
 
-	run -0 guarded -- codex -c 'cat "$npm_config_userconfig"'
+	run -0 guarded -- codex -c 'cat ~/.npmrc'
 	contains "$output" other.example.test/0/0
 	[[ ! -e $USER_HOME/escaped ]]
 	not_received escaped
@@ -62,7 +62,7 @@ setup() {
 }
 
 @test "npm in a run has the user's registries for scopes, and no login unless that is granted" {
-	local npm='npm config get @our_team:registry; npm config get registry; cat "$(npm config get userconfig)"'
+	local npm='npm config get @our_team:registry; npm config get registry; cat ~/.npmrc'
 
 	rm "$USER_HOME/bin/npm"
 	echo "@our_team:registry=http://web.example.test/team/" >>"$USER_HOME/.npmrc"
@@ -70,11 +70,15 @@ setup() {
 	run ! guarded -- codex -c "$npm; curl -s web.example.test; curl -s shared-a.example.test"
 	contains "$output" $'http://web.example.test/team/\nhttp://shared-a.example.test/'
 	contains "$output" "hello from web"
+	contains "$output" "@our_team:registry=http://web.example.test/team/"
 	lacks "$output" "$STORE_CANARY"
 	not_received "Host: shared-a"
 
-	run -0 guarded --grant "$USER_HOME/.npmrc=web.example.test" -- codex -c 'npm config get userconfig'
-	contains "$output" "$USER_HOME/.npmrc"
+	run -0 guarded --hide "$USER_HOME/.npmrc" -- codex -c 'cat ~/.npmrc'
+	lacks "$output" our_team
+
+	run -0 guarded --grant "$USER_HOME/.npmrc=web.example.test" -- codex -c 'cat ~/.npmrc'
+	contains "$output" "$STORE_CANARY"
 }
 
 @test "tools are asked as the user, away from the workspace, and again only after a change" {

@@ -64,7 +64,7 @@ int run_profile_plan(const struct run_options *options, const struct layout_requ
 	error = agent_prepare(profile, &around, &plan->agent);
 	if (error)
 		return error;
-	sources_find(request, &around, &sources, &plan->agent.variables);
+	sources_find(request, &around, &sources, &plan->agent.stand_ins);
 
 	if (profile_has_command(profile, options->command[0]))
 		plan->command = with_arguments(options->command, &profile->of[PROFILE_ARGUMENTS]);

@@ -32,7 +32,7 @@ struct profile {
 struct package_source {
 	char *name;
 	char *ask;
-	char *variable; /* or NULL */
+	char *stands_in_for; /* a hidden file that is to show the answer, or NULL */
 	strings_t depends_on;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "policy/profile.h"
+#include "sandbox/view.h"
 
 /* Whose settings count. Nothing in the workspace does. Both paths are free of links. */
 struct surroundings {
@@ -18,6 +19,7 @@ struct agent {
 	strings_t keys;	      /* what may hold its key, so that reading it is no exposure */
 	strings_t redirected; /* settings whose copy, with COPY_SUFFIX, the run gets instead */
 	strings_t hidden;
+	stand_ins_t stand_ins;
 	strings_t key_variables;
 	strings_t variables; /* NAME=VALUE, unless the caller has set NAME */
 	strings_t model_urls;

@@ -228,6 +228,10 @@ static int lay_out_hidden(const struct layout_request *request, struct layout *l
 			hide(layout, take_pointer(path));
 	}
 
+	list_for_each(stand_in, &request->agent->stand_ins)
+		if (!paths_hold(&layout->places.hidden, stand_in->path))
+			list_add(&layout->view.stand_ins, *stand_in);
+
 	reveal(layout, layout->places.home);
 	hide_stores(request->rules, layout->places.home, layout);
 	if (own_home && strcmp(own_home, layout->places.home) != 0)

@@ -188,17 +188,19 @@ static void add_urls(char *answer, strings_t *urls)
 	}
 }
 
-static bool run_sees_settings(const struct package_source *source,
-			      const struct layout_request *request)
+static void add_stand_in(const struct question *question, const char *home, stand_ins_t *stand_ins)
 {
-	list_for_each(path, request->granted)
-		if (needs(source, request->home, *path))
-			return true;
-	return request->observe;
+	cleanup_free char *path = path_expand(home, question->source->stands_in_for);
+	cleanup_free char *real = realpath(path, NULL);
+	struct stat status;
+
+	if (real && !stat(real, &status) && S_ISREG(status.st_mode))
+		list_add(stand_ins,
+			 (struct stand_in){ take_pointer(real), text_copy(question->file) });
 }
 
 void sources_find(const struct layout_request *request, const struct surroundings *around,
-		  strings_t *urls, strings_t *variables)
+		  strings_t *urls, stand_ins_t *stand_ins)
 {
 	cleanup_free char *folder = path_expand(around->home, ANSWERS);
 	cleanup(strings_free) strings_t environment = { 0 };
@@ -224,10 +226,8 @@ void sources_find(const struct layout_request *request, const struct surrounding
 		if (question->asker > 0)
 			await_answer(question, deadline);
 		add_urls(question->answer, urls);
-		if (question->is_kept && question->source->variable &&
-		    !run_sees_settings(question->source, request))
-			list_add(variables,
-				 text_format("%s=%s", question->source->variable, question->file));
+		if (question->is_kept && question->source->stands_in_for)
+			add_stand_in(question, around->home, stand_ins);
 		close_fd(&question->output);
 		free(question->file);
 		free(question->stamp);

@@ -216,6 +216,21 @@ static int graft_own(grafts_t *grafts, const char *source, const char *path)
 	return 0;
 }
 
+static int graft_cover(grafts_t *grafts, const struct view *view, const char *path)
+{
+	list_for_each(stand_in, &view->stand_ins) {
+		if (strcmp(stand_in->path, path) != 0)
+			continue;
+
+		int error = graft_add(grafts, view->user, stand_in->content, MOUNT_ATTR_RDONLY);
+		if (!error)
+			grafts->items[grafts->count - 1].path = path;
+		return error;
+	}
+	list_add(grafts, (struct graft){ path, -EBADF });
+	return 0;
+}
+
 static int copy_trees(const struct view *view, grafts_t *grafts)
 {
 	int error = 0;
@@ -227,7 +242,8 @@ static int copy_trees(const struct view *view, grafts_t *grafts)
 		if (!error && strcmp(*path, "/"))
 			error = graft_add(grafts, view->user, *path, 0);
 	list_for_each(path, &view->hidden)
-		list_add(grafts, (struct graft){ *path, -EBADF });
+		if (!error)
+			error = graft_cover(grafts, view, *path);
 	if (error || !view->cache)
 		return error;
 
