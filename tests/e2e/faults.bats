@@ -110,6 +110,12 @@ LEAK='echo before; pause; read -r secret <.env; echo "$secret"; echo leaked >&2'
 	logged '.exposure == "credentials"'
 }
 
+@test "the monitor takes precedence over its run, which keeps the caller's" {
+	start_paused -- sh -c "$PAUSE nice >niceness; pause"
+	[[ $(<niceness) == "$(nice)" ]]
+	(($(awk '{ print $19 }' "/proc/$MONITOR/stat") == $(nice) - 10))
+}
+
 @test "files are opened faster than content rules can see them" {
 	user_file flood.py "import os, time" "os.makedirs(deep := '/'.join(['d' * 250] * 15))" \
 		"os.chdir(deep)" "log = open('log', 'wb', 0)" "log.write(b'token 4111 ' * 90000)" \

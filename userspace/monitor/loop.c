@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 #include <sys/param.h>
 #include <sys/pidfd.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 
@@ -13,6 +14,7 @@
 #include "monitor/events.h"
 
 #define TICK_MS 50
+#define PRECEDENCE 10 /* in steps of nice */
 #define COUNT_BYTES_SECONDS 5
 #define LINGER_MS 30000 /* with no progress */
 #define LINGER_STEP_MS 5
@@ -88,10 +90,18 @@ static void attend(struct monitor *monitor, bool tick)
 }
 
 /* The first two inputs are filled in here. */
+/* A busy run must not starve this thread and the record's, which it starts, into losing events. */
+static void take_precedence(void)
+{
+	setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) - PRECEDENCE);
+}
+
 static bool turn(struct monitor *monitor, struct pollfd *inputs, size_t count)
 {
 	static long next_tick;
 
+	if (!next_tick)
+		take_precedence();
 	inputs[INPUT_EVENTS] = (struct pollfd){ sensor_fd(monitor->sensor), POLLIN, 0 };
 	inputs[INPUT_WAKE] = (struct pollfd){ monitor->wake, POLLIN, 0 };
 	next_tick = next_tick ?: milliseconds() + TICK_MS;
