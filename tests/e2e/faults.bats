@@ -113,7 +113,7 @@ LEAK='echo before; pause; read -r secret <.env; echo "$secret"; echo leaked >&2'
 @test "the monitor takes precedence over its run, which keeps the caller's" {
 	start_paused -- sh -c "$PAUSE nice >niceness; pause"
 	[[ $(<niceness) == "$(nice)" ]]
-	(($(awk '{ print $19 }' "/proc/$MONITOR/stat") == $(nice) - 10))
+	eventually awk -v ahead=$(($(nice) - 10)) '{ exit $19 != ahead }' "/proc/$MONITOR/stat"
 }
 
 @test "files are opened faster than content rules can see them" {
