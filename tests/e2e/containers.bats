@@ -427,7 +427,8 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 		{ names: ["socket"], action: "SCMP_ACT_ERRNO", args: [{ index: 0, op: "SCMP_CMP_EQ", value: 10 }] }] }'
 	wire
 	wire --mode enforce
-	run -0 contained 'ln -s a b; leave-way socket 10; leave-way socket 2 && echo IPv4; leave-way socket 17
+	run -0 contained 'exec 2>&1 # the runtime relays two streams in any order
+		ln -s a b; leave-way socket 10; leave-way socket 2 && echo IPv4; leave-way socket 17
 		signal-storm 500 restart; signal-storm 500 interrupt'
 	contains "$output" $'b: Operation not supported\nleave-way: socket: Operation not permitted'
 	contains "$output" "Address family not supported"
