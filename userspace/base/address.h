@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <sys/socket.h>
 
+#define HTTP_PORT 80
+#define HTTPS_PORT 443
+
 struct endpoint {
 	struct in6_addr address;
 	in_port_t port; /* in host order; 0 for none */

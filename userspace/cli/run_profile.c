@@ -7,9 +7,6 @@
 #include "policy/names.h"
 #include "sandbox/sources.h"
 
-#define HTTP_PORT 80
-#define HTTPS_PORT 443
-
 /* What is no single host stays closed. A URL opens one port, since it may lead to this host. */
 static void add_urls(hosts_t *hosts, const strings_t *urls, struct destination destination)
 {

@@ -89,13 +89,13 @@ static void attend(struct monitor *monitor, bool tick)
 	}
 }
 
-/* The first two inputs are filled in here. */
 /* A busy run must not starve this thread and the record's, which it starts, into losing events. */
 static void take_precedence(void)
 {
 	setpriority(PRIO_PROCESS, gettid(), getpriority(PRIO_PROCESS, gettid()) - PRECEDENCE);
 }
 
+/* The first two inputs are filled in here. */
 static bool turn(struct monitor *monitor, struct pollfd *inputs, size_t count)
 {
 	static long next_tick;

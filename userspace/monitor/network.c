@@ -13,8 +13,6 @@
 #include "sensor/sockets.h"
 
 #define DNS_PORT 53
-#define HTTP_PORT 80
-#define HTTPS_PORT 443
 #define RACE_POLL_US 1000
 
 static __u64 socket_option(int socket, int name, socklen_t size)

@@ -62,8 +62,10 @@ static __u64 id_of(int cgroup)
 	return fstat(cgroup, &status) ? 0 : status.st_ino;
 }
 
-/* Waits until the cgroup's events show that line. */
-/* The kernel gives notice of a change only once in 10 ms, so this also looks by itself. */
+/*
+ * Waits until the cgroup's events show that line. The kernel gives notice of a change only once
+ * in 10 ms, so this also looks by itself.
+ */
 static int await(int cgroup, const char *line, int milliseconds)
 {
 	cleanup_fd int events = openat(cgroup, "cgroup.events", O_RDONLY | O_CLOEXEC);
@@ -202,14 +204,15 @@ static int find(const char *typed, char **path)
 	cleanup(mounts_free) struct mounts mounts = { 0 };
 	cleanup_free char *real = realpath(typed, NULL);
 	struct statfs system;
+	bool exists = real && !statfs(real, &system);
 
-	if (real && !statfs(real, &system) && system.f_type == CGROUP_SUPER_MAGIC)
+	if (exists && system.f_type == CGROUP_SUPER_MAGIC)
 		return log_error(-ENOTSUP,
 				 "%s is of cgroup v1; name the cgroup of v2 that the "
 				 "line \"0::\" in /proc/PID/cgroup gives",
 				 typed);
 
-	bool is_folder = real && !statfs(real, &system) && system.f_type == CGROUP2_SUPER_MAGIC;
+	bool is_folder = exists && system.f_type == CGROUP2_SUPER_MAGIC;
 	cleanup_free char *inside = path_join("/", typed);
 
 	mounts_read(or_errno(open("/proc/self/mountinfo", O_CLOEXEC)), &mounts);

@@ -38,7 +38,7 @@ static int enter_view(const struct sealed *sealed)
 		list_add(&view.revealed, (char *)sealed->home);
 
 	/* The caller may have taken the user's rights, and mounting needs root's. */
-	with_rights_of(&(struct user){ 0 });
+	with_rights_of(&superuser);
 	return view_enter(&view);
 }
 
