@@ -14,6 +14,7 @@ enum event_kind {
 	EVENT_EXEC,
 	EVENT_EXIT,
 	EVENT_PACKET,
+	EVENT_REQUEST,
 };
 
 /* Why a probe could not tell what was read, and so assumed the worst. */
@@ -50,9 +51,16 @@ struct read_event {
 
 struct exec_event {
 	struct event event;
+	__u64 outputs[2]; /* the inode numbers of its standard output and error */
 	__u32 length;
 	char program[NAME_BYTES];
 	char arguments[];
+};
+
+/* A connection that may be to the model has begun to send, at first or after an answer. */
+struct request_event {
+	struct event event;
+	__u64 socket; /* its cookie */
 };
 
 enum holdup {

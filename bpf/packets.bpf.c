@@ -14,6 +14,8 @@
 #define REPORT_EVERY_NS 100000000ULL
 #define QUIC_INITIAL_BYTES 1200
 #define QUIC_LONG_HEADER 0x80
+#define TLS_DATA 23
+#define TLS_REQUEST_BYTES_LEAST 64 /* less is a ping, or the flow control of HTTP/2 */
 
 struct {
 	MAP(LRU_HASH, 32768, struct peer_key, struct peer);
@@ -43,6 +45,7 @@ struct flow {
 
 	struct traffic traffic;
 	__u32 sent_end; /* the sequence number after the last byte counted */
+	__u64 asked_at; /* the bytes received before its last request, plus 1 */
 };
 
 struct {
@@ -60,6 +63,7 @@ struct departure {
 	struct packet packet;
 	struct peer_key peer;
 	bool by_name; /* the check got as far as the server name */
+	bool trusted; /* with any secret, as the model is */
 };
 
 static __always_inline bool socket_in_run(struct bpf_sock *socket, const struct run_state *run)
@@ -222,6 +226,8 @@ static __always_inline enum holdup check(struct departure *departure)
 	if (holdup)
 		return holdup;
 
+	departure->trusted = clearance == LABELS_ALL;
+
 	/* The labels are read last: a scan or an open raises them before it counts as done. */
 	if (packet->payload && LABELS_SECRET & ~clearance && !run->observe) {
 		if (waits_for_scans(departure))
@@ -266,6 +272,26 @@ static __always_inline void report(const struct departure *departure, enum holdu
 	event_send(departure->run, event, true);
 }
 
+/* Steps begin there. No verdict depends on it. */
+static __always_inline void report_request(const struct departure *departure, __u64 received)
+{
+	struct flow *flow = departure->flow;
+	__u8 first = 0;
+
+	if (!departure->trusted || flow->asked_at == received + 1)
+		return;
+	bpf_skb_load_bytes(departure->skb, departure->packet.offset, &first, 1);
+	if (first == TLS_DATA && departure->packet.payload < TLS_REQUEST_BYTES_LEAST)
+		return;
+	flow->asked_at = received + 1;
+
+	struct request_event *event = event_begin(departure->run, EVENT_REQUEST, sizeof(*event), 0);
+	if (!event)
+		return;
+	event->socket = bpf_get_socket_cookie(departure->skb);
+	event_send(departure->run, event, false);
+}
+
 /* Each byte that arrives is acknowledged by a packet that comes by here, so this sees both ways. */
 static __always_inline void count(const struct departure *departure, bool passes)
 {
@@ -282,6 +308,7 @@ static __always_inline void count(const struct departure *departure, bool passes
 	if (fresh > 0) {
 		flow->traffic.sent += fresh;
 		flow->sent_end = end;
+		report_request(departure, tcp->bytes_received);
 	}
 	flow->traffic.received = tcp->bytes_received;
 

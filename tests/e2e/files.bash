@@ -29,9 +29,13 @@ inside() {
 	guarded "${@:1:$#-1}" -- bash -ec "${*: -1}"
 }
 
+be_known_to_git() {
+	ENVIRONMENT+=(GIT_{AUTHOR,COMMITTER}_{NAME=Tester,EMAIL=tester@example.test})
+}
+
 make_repository() {
 	rm -f .env
-	ENVIRONMENT+=(GIT_{AUTHOR,COMMITTER}_{NAME=Tester,EMAIL=tester@example.test})
+	be_known_to_git
 	outside 'git init -q -b main; mkdir -p src; echo one >src/a.c; echo two >src/b.c
 		git add .; git commit -qm first'
 }

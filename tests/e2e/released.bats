@@ -47,7 +47,7 @@ unpack_in_place() {
 
 # lists RUN [SED-SCRIPT]: `diff` says what the release said. The script hides what may differ.
 lists() {
-	run -0 --separate-stderr there driftgate diff "$1" --brief
+	run -0 --separate-stderr there driftgate diff "$1" --brief --git
 	diff <(sed "${2-}" "$FIXTURES/journal-4/$1.txt") <(sed "${2-}" <<<"$output")
 }
 

@@ -95,17 +95,17 @@ fcntl.ioctl(os.open(".", os.O_RDONLY), 0x5000940f, bytearray(4096))')
 
 	guarded -- bwrap --ro-bind / / --dev /dev --bind "$WORKSPACE/src" "$WORKSPACE/decoy" \
 		sh -c 'echo changed >decoy/a.c; echo new >decoy/b.c'
-	run -0 driftgate diff last --brief
+	run -0 --separate-stderr driftgate diff last --brief
 	[[ $output == $'modified   src/a.c\ncreated    src/b.c' ]]
 	driftgate undo last
 	as_remembered
 }
 
-@test "files that the run made cost no copy, and a deleted one is not copied either" {
+@test "files that live within one step cost no copy, and a deleted one is not copied either" {
 	local inode
 
 	inode=$(stat -c %i notes.txt)
-	inside 'echo a >new; echo b >new; mv new newer; rm newer; echo c >/tmp/scratch'
+	inside 'sh -c "echo a >new; echo b >new; mv new newer; rm newer"; echo c >/tmp/scratch'
 	[[ $(ls "$(store)") == journal ]]
 	not_logged '.reversibility != "full"'
 
@@ -194,9 +194,6 @@ fcntl.ioctl(os.open(".", os.O_RDONLY), 0x5000940f, bytearray(4096))')
 		touch ready; sleep 60'
 	monitor=$!
 	eventually test -e ready
-	run -2 driftgate undo last
-	contains "$output" "still going"
-
 	kill -KILL "$monitor"
 	eventually eval 'driftgate diff last --json >/dev/null && flock -n "$(store)/journal" true'
 	outside 'echo b >edited'

@@ -49,6 +49,19 @@ int file_reopen(int fd, int flags)
 	return or_errno(open(fd_link(fd), flags | O_CLOEXEC | O_NOCTTY, 0));
 }
 
+int file_reopen_as_owner(int file, int flags)
+{
+	int fd = file_reopen(file, flags);
+	struct stat status;
+
+	if (fd != -EACCES || fstat(file, &status) ||
+	    chmod(fd_link(file), status.st_mode | S_IRUSR | S_IWUSR))
+		return fd;
+	fd = file_reopen(file, flags);
+	chmod(fd_link(file), status.st_mode);
+	return fd;
+}
+
 int file_find(int folder, const char *path, int flags, __u64 resolve)
 {
 	struct open_how how = { .flags = flags | O_PATH | O_CLOEXEC, .resolve = resolve };
@@ -116,6 +129,31 @@ int file_write_all(int fd, const void *content, size_t size)
 	for (size_t done = 0; done < size;) {
 		ssize_t count =
 			TEMP_FAILURE_RETRY(write(fd, (const char *)content + done, size - done));
+		if (count < 0)
+			return -errno;
+		done += count;
+	}
+	return 0;
+}
+
+ssize_t file_read_at(int fd, void *buffer, size_t size, off_t offset)
+{
+	size_t done = 0;
+
+	for (ssize_t count = 1; count && done < size; done += count) {
+		count = TEMP_FAILURE_RETRY(
+			pread(fd, (char *)buffer + done, size - done, offset + (off_t)done));
+		if (count < 0)
+			return -errno;
+	}
+	return (ssize_t)done;
+}
+
+int file_write_at(int fd, const void *content, size_t size, off_t offset)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t count = TEMP_FAILURE_RETRY(pwrite(fd, (const char *)content + done,
+							  size - done, offset + (off_t)done));
 		if (count < 0)
 			return -errno;
 		done += count;

@@ -23,6 +23,8 @@ unsigned long file_system(int fd);
 /* For reading. A FIFO without a writer does not hang it; one with a writer is read to its end. */
 int file_open_stream(const char *path);
 int file_reopen(int fd, int flags);
+/* The same, although its owner has taken the right to read or write it away. */
+int file_reopen_as_owner(int file, int flags);
 /* openat2 with O_PATH. `resolve` holds RESOLVE_ flags. */
 int file_find(int folder, const char *path, int flags, __u64 resolve);
 /* O_PATH, below `root` and through no symbolic link. `path` may be longer than PATH_MAX. */
@@ -33,6 +35,9 @@ ssize_t file_read_all(int fd, size_t limit, char **content);
 /* Reads strings that each end with a NUL, and ends the list with NULL. */
 int file_read_strings(int fd, size_t limit, strings_t *strings);
 int file_write_all(int fd, const void *content, size_t size);
+/* These leave the file's position alone. Fewer bytes than `size` are read only at its end. */
+ssize_t file_read_at(int fd, void *buffer, size_t size, off_t offset);
+int file_write_at(int fd, const void *content, size_t size, off_t offset);
 /* file_read_all for a file that may be O_PATH. -EINVAL unless it is a regular one. */
 ssize_t file_load(int file, size_t limit, char **content);
 

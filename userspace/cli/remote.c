@@ -32,6 +32,13 @@ int remote_connect_inside(void)
 	return fd < 0 ? log_errno(fd, "cannot reach the run at " INSIDE_SOCKET) : fd;
 }
 
+int remote_connect_folder(const char *folder)
+{
+	cleanup_free char *path = text_format("%s/" CONTROL_SOCKET, folder);
+
+	return connect_to(path);
+}
+
 int remote_connect(const char *state_dir, const char *which, struct run *run)
 {
 	if (remote_is_inside())
@@ -43,8 +50,7 @@ int remote_connect(const char *state_dir, const char *which, struct run *run)
 	if (!run->live)
 		return log_error(-ESRCH, "%s has ended", run->name);
 
-	cleanup_free char *path = text_format("%s/" CONTROL_SOCKET, run->folder);
-	int fd = connect_to(path);
+	int fd = remote_connect_folder(run->folder);
 	return fd < 0 ? log_errno(fd, "cannot reach %s", run->name) : fd;
 }
 

@@ -85,3 +85,11 @@ struct destination hosts_judge_address(const hosts_t *hosts, const struct endpoi
 			destination = destination_join(destination, host->destination);
 	return destination;
 }
+
+bool hosts_have_model(const hosts_t *hosts)
+{
+	list_for_each(host, hosts)
+		if (host->destination.kind == DESTINATION_MODEL)
+			return true;
+	return false;
+}

@@ -30,3 +30,4 @@ bool address_is_near(const struct in6_addr *address);
 
 /* What either of the two allows. */
 struct destination destination_join(struct destination one, struct destination other);
+bool hosts_have_model(const hosts_t *hosts);

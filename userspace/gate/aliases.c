@@ -37,13 +37,13 @@ const char *aliases_find(struct aliases *aliases, const struct protected *protec
 	if (!aliases->complete) {
 		aliases_free(aliases);
 		aliases->complete = true;
-		list_for_each(place, &store->history.places)
+		list_for_each(place, &store->places)
 			search(aliases, protected, store, *place);
 		list_for_each(path, &protected->paths)
 			search(aliases, protected, store, *path);
 	}
 	list_for_each(known, &aliases->files)
-		if (known->device == facts.device && known->inode == facts.inode)
+		if (known->device == facts.identity.device && known->inode == facts.identity.inode)
 			return known->path;
 	return aliases->complete ? NULL : file->path ?: "/";
 }

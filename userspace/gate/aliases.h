@@ -2,7 +2,7 @@
 #pragma once
 
 #include "policy/protected.h"
-#include "undo/store.h"
+#include "undo/ownership.h"
 
 struct protected_file {
 	dev_t device;

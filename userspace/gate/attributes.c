@@ -88,8 +88,15 @@ static long change(struct edit *edit, const void *data)
 		return -EPERM;
 	if (target.area == AREA_READ_ONLY && !touches_device && !edit->call->gate->observe)
 		return read_only_refuse(edit, &target);
-	return privilege_check_mode(edit, &target, (mode & S_IFMT) | (request->mode & ALLPERMS)) ?: edit_permit_attributes(edit, &target, request->grants & ~mode)
-		       ?: or_errno(request->perform(request, target.end.object));
+
+	error = privilege_check_mode(edit, &target, (mode & S_IFMT) | (request->mode & ALLPERMS));
+	if (!error)
+		error = edit_permit_attributes(edit, &target, request->grants & ~mode);
+	if (error)
+		return error;
+	error = or_errno(request->perform(request, target.end.object));
+	edit_changed(edit, &target, target.end.object, false);
+	return error;
 }
 
 static long run(const struct call *call, const struct request *request)

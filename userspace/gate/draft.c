@@ -56,7 +56,9 @@ static int put_in_place(struct edit *edit, const struct draft *draft)
 	/* A refusal has been told already. */
 	if (protect_draft(edit, &target, text, size) || edit_permit_creation(edit, &target, &note))
 		return 0;
-	return edit_settle(edit, &note, resolved_fill(&target.end, text, size));
+	error = edit_settle(edit, &note, resolved_fill(&target.end, text, size));
+	edit_changed(edit, &target, error ?: target.end.object, true);
+	return error;
 }
 
 static bool await_close(const struct call *call, const struct draft *draft)

@@ -7,6 +7,7 @@
 #include "gate/privilege.h"
 #include "gate/protect.h"
 #include "gate/read_only.h"
+#include "undo/room.h"
 
 void target_close(struct target *target)
 {
@@ -55,6 +56,7 @@ long edit_run(const struct call *call, const char *kind,
 	drafts_await(edit.files);
 	do {
 		edit.name_changes = edit.files->name_changes;
+		edit.has_step = false;
 		result = attempt(&edit, arguments);
 		edit_unlock(&edit);
 	} while (result == EDIT_AGAIN);
@@ -171,31 +173,58 @@ static int refuse_unkept(struct edit *edit, struct file_request request, int cau
 	return ask(edit, request) ? 0 : cause == -EDQUOT || cause == -ENOSPC ? cause : -EACCES;
 }
 
+/* Versions between steps make way for a note as for a copy. */
+static int commit(struct undo_store *store)
+{
+	int error;
+
+	while ((error = undo_commit(store)) == -ENOSPC && room_free_disk(store))
+		;
+	return error;
+}
+
 int edit_permit(struct edit *edit, const struct target *target, enum action_kind action,
 		int keeping)
 {
+	struct undo_store *store = &edit->files->store;
 	struct undo_file file = target_file(target);
 
 	if (target->area != AREA_KEPT || keeping == EDIT_AGAIN)
 		return keeping;
 
 	cleanup_free char *shown = target->path ? NULL : shown_path(file.fd);
-	bool older = file.fd >= 0 && !undo_is_exempt(&edit->files->store, file.path) &&
-		     undo_is_older(&edit->files->store, &file);
+	/* An agent rewrites its own files as it works. */
+	bool is_routine = action != ACTION_DELETE && undo_in_agent_place(store, file.path);
+	bool older = file.fd >= 0 && undo_is_older(store, &file);
 	struct file_request request = {
-		.action = { .kind = action, .loss = older ? LOSS_KEPT : LOSS_NONE },
+		.action = { .kind = action, .loss = older && !is_routine ? LOSS_KEPT : LOSS_NONE },
 		.path = target->path ?: shown ?: "",
 		.from = edit->from,
 		.to = edit->to,
 	};
 
+	keeping = keeping ?: commit(store);
 	if (!keeping)
 		return ask(edit, request) ? 0 : -EACCES;
 
 	int error = refuse_unkept(edit, request, keeping);
-	if (!error && older)
-		undo_lose(&edit->files->store, &file);
+	if (!error && older) {
+		undo_lose(store, &file);
+		(void)undo_commit(store);
+	}
 	return error;
+}
+
+/* Once in each attempt, so that all of a call's notes lie in one step. */
+static struct undo_store *store_for(struct edit *edit, const struct target *target)
+{
+	const struct gate *gate = edit->call->gate;
+	struct undo_store *store = &edit->files->store;
+
+	if (!take(edit->has_step, true))
+		gate->hooks->before_keeping(gate->monitor, (pid_t)edit->call->caller.pid,
+					    undo_in_agent_place(store, target->path));
+	return store;
 }
 
 static void before_change(const struct edit *edit, const struct target *target)
@@ -222,7 +251,8 @@ int edit_permit_content(struct edit *edit, const struct target *target)
 	if (error)
 		return error;
 	before_change(edit, target);
-	return edit_permit(edit, target, ACTION_WRITE, undo_keep_content(store, &file));
+	return edit_permit(edit, target, ACTION_WRITE,
+			   undo_keep_content(store_for(edit, target), &file));
 }
 
 int edit_permit_attributes(struct edit *edit, const struct target *target, bool enables)
@@ -235,7 +265,7 @@ int edit_permit_attributes(struct edit *edit, const struct target *target, bool 
 	int error = protect_attributes(edit, target, enables);
 	return error
 		       ?: edit_permit(edit, target, ACTION_WRITE,
-				      undo_keep_attributes(&edit->files->store, &file));
+				      undo_keep_attributes(store_for(edit, target), &file));
 }
 
 static int keep_folder(struct edit *edit, const struct target *target)
@@ -245,31 +275,37 @@ static int keep_folder(struct edit *edit, const struct target *target)
 	return target->folder_path ? undo_keep_attributes(&edit->files->store, &folder) : 0;
 }
 
-int edit_keep_named(struct edit *edit, const struct target *target, bool stays)
+int edit_keep_named(struct edit *edit, const struct target *target, enum naming naming)
 {
-	struct undo_store *store = &edit->files->store;
 	struct undo_file file = target_file(target);
 
 	if (target->area != AREA_KEPT)
 		return 0;
 
+	struct undo_store *store = store_for(edit, target);
 	int error = keep_folder(edit, target);
-	if (error || file.fd < 0)
+	if (error)
 		return error;
-	if (stays)
+	if (file.fd < 0) {
+		undo_before_making(store, target->path);
+		return 0;
+	}
+	if (naming == NAMING_STAYS)
 		return file.path ? undo_keep_attributes(store, &file)
 				 : undo_keep_content(store, &file);
 	before_change(edit, target);
-	return undo_keep_removed(store, &file);
+	return undo_keep_removed(store, &file, naming == NAMING_REPLACED);
 }
 
 /* A note with no path is one that was not journalled. */
 int edit_intend(struct edit *edit, const struct target *target, struct note *note)
 {
+	struct undo_store *store = &edit->files->store;
 	int error = 0;
 
-	if (target->area == AREA_KEPT)
-		error = journal_append(&edit->files->store.history.journal, note);
+	while (target->area == AREA_KEPT && (error = undo_intend(store, note)) == -ENOSPC &&
+	       room_free_disk(store))
+		;
 	if (error || target->area != AREA_KEPT)
 		note->path = NULL;
 	return error ? edit_permit(edit, target, ACTION_WRITE, error) : 0;
@@ -277,7 +313,8 @@ int edit_intend(struct edit *edit, const struct target *target, struct note *not
 
 int edit_permit_creation(struct edit *edit, const struct target *target, struct note *note)
 {
-	int error = edit_permit(edit, target, ACTION_WRITE, edit_keep_named(edit, target, true));
+	int error = edit_permit(edit, target, ACTION_WRITE,
+				edit_keep_named(edit, target, NAMING_STAYS));
 
 	*note = (struct note){ NOTE_MADE, .path = target->path };
 	return error ?: edit_intend(edit, target, note);
@@ -295,7 +332,13 @@ int edit_settle(struct edit *edit, const struct note *note, int result)
 {
 	if (result >= 0)
 		edit->files->name_changes++;
-	return note->path ? history_settle(&edit->files->store.history, note, result) : result;
+	return note->path ? undo_conclude(&edit->files->store, note, result) : result;
+}
+
+void edit_changed(struct edit *edit, const struct target *target, int file, bool written)
+{
+	if (target->area == AREA_KEPT && file >= 0)
+		undo_changed(&edit->files->store, target->path, file, written);
 }
 
 int edit_removed(struct edit *edit, const struct target *target, int result)

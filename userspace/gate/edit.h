@@ -3,8 +3,8 @@
 
 #include "gate/files.h"
 
-/* What was looked up has changed, or the lock was dropped: the handler starts over. */
-#define EDIT_AGAIN (-ERESTART)
+/* What was looked up has changed, or the call needs a new step: the handler starts over. */
+#define EDIT_AGAIN UNDO_NEEDS_STEP
 
 /* One attempt at a held call. From locating a kept file to its end, no other changes a name. */
 struct edit {
@@ -14,6 +14,14 @@ struct edit {
 	const char *from, *to; /* the same, for a rename */
 	unsigned long name_changes;
 	bool locked;
+	bool has_step;
+};
+
+/* What a call does to a name that it is given. */
+enum naming {
+	NAMING_STAYS, /* its file only moves, or gains another name */
+	NAMING_REPLACED,
+	NAMING_DELETED,
 };
 
 struct target {
@@ -48,8 +56,7 @@ int edit_refuse_protected(struct edit *edit, const char *path, const char *why);
 int edit_permit_content(struct edit *edit, const struct target *target);
 /* `enables`: the change could make the file executable. */
 int edit_permit_attributes(struct edit *edit, const struct target *target, bool enables);
-/* The object is about to lose the name, or with `stays` only to move or gain another. */
-int edit_keep_named(struct edit *edit, const struct target *target, bool stays);
+int edit_keep_named(struct edit *edit, const struct target *target, enum naming naming);
 /* Asks the monitor, once what the call could lose is kept. `keeping` is how that went. */
 int edit_permit(struct edit *edit, const struct target *target, enum action_kind action,
 		int keeping);
@@ -62,6 +69,8 @@ int edit_permit_creation(struct edit *edit, const struct target *target, struct 
 int edit_intend(struct edit *edit, const struct target *target, struct note *note);
 /* Returns `result`. */
 int edit_settle(struct edit *edit, const struct note *note, int result);
+/* After a call that has left `file` at the target's path. It is negative if the call has failed. */
+void edit_changed(struct edit *edit, const struct target *target, int file, bool written);
 /* After a call that should have taken the object's name, with its result. Returns that. */
 int edit_removed(struct edit *edit, const struct target *target, int result);
 

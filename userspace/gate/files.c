@@ -5,9 +5,11 @@
 
 #include "base/deputy.h"
 #include "base/log.h"
-#include "undo/changes.h"
+#include "undo/compare.h"
 #include "undo/prune.h"
-#include "undo/seal.h"
+#include "undo/settle.h"
+#include "undo/watch.h"
+#include "undo/witness.h"
 
 #define SCRIPTS_SHOWN 10
 #define DAY_SECONDS (24L * 60 * 60)
@@ -58,12 +60,46 @@ static void find_protected(struct file_gate *files, const struct file_gate_confi
 static void file_gate_free(struct file_gate *files)
 {
 	witness_dismiss(files->witness, &files->store);
-	history_close(&files->store.history);
 	protected_free(&files->protected);
 	words_clear(&files->told_folders);
 	aliases_free(&files->aliases);
 	run_mounts_close(&files->mounts);
 	free(files);
+}
+
+static int start_store(struct file_gate *files, const struct file_gate_config *config)
+{
+	struct undo_store *store = &files->store;
+	struct undo_config undo = { config->run_dir,   config->run_name, config->user,
+				    config->workspace, config->writable, config->state,
+				    config->quota };
+
+	int error = undo_store_create(store, &undo)
+			    ?: watch_start(config->is_own, config->monitor, &store->watch);
+	if (error)
+		return error;
+	store->tell = config->tell;
+	store->context = config->monitor;
+
+	/* Workers make the copies as the container's users. The run's folder keeps others out. */
+	if (config->volumes && fchmod(store->copies.folder, 0733))
+		return log_errno(-errno, "cannot open the store to the container's users");
+	return 0;
+}
+
+static void trust_own_mounts(struct file_gate *files, const struct file_gate_config *config)
+{
+	with_rights_of(config->user);
+
+	list_for_each(place, config->writable) {
+		cleanup_free char *seen = config->volumes
+						  ? volumes_from_host(config->volumes, *place)
+						  : text_copy(*place);
+		cleanup_fd int fd = file_find_plain(files->mounts.root, seen);
+
+		if (fd >= 0)
+			watch_trust_mount(files->store.watch, fd);
+	}
 }
 
 int file_gate_start(const struct file_gate_config *config, struct file_gate **started)
@@ -80,16 +116,9 @@ int file_gate_start(const struct file_gate_config *config, struct file_gate **st
 		.witness = -EBADF,
 	};
 	int error =
-		undo_store_create(&files->store, config->run_dir, config->user, config->writable,
-				  config->quota)
+		start_store(files, config)
 			?: run_mounts_open(&files->mounts, config->first_process, config->cache);
 	files->mounts.volumes = config->volumes;
-	/* Workers make the copies as the container's users. The run's folder keeps all others out.
-	 */
-	if (!error && config->volumes && fchmod(files->store.history.folder, 0733))
-		error = log_errno(-errno, "cannot open the store to the container's users");
-	list_for_each(place, config->state)
-		error = error ?: undo_exempt(&files->store, *place);
 	if (!error)
 		files->witness = witness_start(&files->store, config->user, run);
 	if (error || files->witness < 0) {
@@ -97,6 +126,7 @@ int file_gate_start(const struct file_gate_config *config, struct file_gate **st
 		file_gate_free(files);
 		return error;
 	}
+	trust_own_mounts(files, config);
 	find_protected(files, config);
 	*started = files;
 	return 0;
@@ -104,7 +134,7 @@ int file_gate_start(const struct file_gate_config *config, struct file_gate **st
 
 static void list_build_scripts(struct file_gate *files)
 {
-	struct history *history = &files->store.history;
+	struct history *history = &files->store.run;
 	cleanup(strings_free) strings_t candidates = { 0 };
 	cleanup_free char *names = NULL;
 	size_t count = 0;
@@ -113,9 +143,9 @@ static void list_build_scripts(struct file_gate *files)
 		cleanup_free char *path =
 			node->left && S_ISREG(node->left->mode) ? node_path(node) : NULL;
 
-		if (path && !undo_is_exempt(&files->store, path) &&
+		if (path && !undo_in_agent_place(&files->store, path) &&
 		    protected_worth_review(&files->protected, path) &&
-		    change_of_content(history, node))
+		    has_new_content(&files->store, node))
 			list_add(&candidates, take_pointer(path));
 	}
 	list_for_each(path, &candidates) {
@@ -133,23 +163,34 @@ static void list_build_scripts(struct file_gate *files)
 		log_line("changed build scripts, to review before you run them: %s", names);
 }
 
+static void prune(const struct file_gate *files)
+{
+	cleanup_free char *runs = text_format("%s/..", files->run_dir);
+	time_t now = time(NULL);
+
+	size_t count = undo_prune(runs, now - PRUNE_DAYS * DAY_SECONDS,
+				  now - PRUNE_DAYS_LEAST * DAY_SECONDS, PRUNE_BYTES);
+	if (count)
+		log_line("all runs' copies took more than %llu GiB, so those of %zu %s older than "
+			 "%d days were removed",
+			 PRUNE_BYTES >> 30, count, count == 1 ? "run" : "runs", PRUNE_DAYS_LEAST);
+}
+
 void file_gate_finish(struct file_gate *files)
 {
 	if (!files)
 		return;
 
 	with_rights_of(files->user);
-	cleanup_free char *runs = text_format("%s/..", files->run_dir);
-
 	pthread_mutex_lock(&files->store.lock);
-	int error = undo_seal(&files->store);
+	int error = undo_end(&files->store, 0);
 	if (error)
 		log_cause(error,
 			  "cannot finish the journal, so `undo` may report needless conflicts");
 	list_build_scripts(files);
 	/* It looks at every run that there has been, so one that changed nothing leaves it be. */
-	if (files->store.history.root.children)
-		undo_prune(runs, time(NULL) - PRUNE_DAYS * DAY_SECONDS, PRUNE_BYTES);
+	if (undo_has_changes(&files->store))
+		prune(files);
 	pthread_mutex_unlock(&files->store.lock);
 	file_gate_free(files);
 }

@@ -8,7 +8,7 @@
 #include "gate/gate.h"
 #include "gate/locate.h"
 #include "policy/protected.h"
-#include "undo/store.h"
+#include "undo/ownership.h"
 
 struct file_gate {
 	struct run_mounts mounts;
@@ -30,10 +30,11 @@ struct file_gate_config {
 	const struct user *user;
 	const struct protected_rules *rules;
 	const char *run_dir;
+	const char *run_name;
 	const char *workspace;
 	const strings_t *writable;     /* all kept places, the workspace among them */
 	const strings_t *allow_write;  /* those that the user named */
-	const strings_t *state;	       /* the agent's own, where no copies are kept */
+	const strings_t *state;	       /* the agent's own */
 	const strings_t *protected;    /* beside what the rules name */
 	const strings_t *system;       /* named too, by the task */
 	const strings_t *own;	       /* driftgate's files in those */
@@ -42,11 +43,15 @@ struct file_gate_config {
 	const struct volumes *volumes; /* of a container; else NULL */
 	uint64_t quota;
 	pid_t first_process; /* its mounts are complete, and the command has not started */
+	/* Both may be called with the store's lock, and get `monitor`. */
+	bool (*is_own)(void *monitor, pid_t pid);
+	void (*tell)(void *monitor, const char *message);
+	void *monitor;
 };
 
 /* Needs root, and forks. */
 int file_gate_start(const struct file_gate_config *config, struct file_gate **files);
-/* Once the run is dead: seals the journal, lists changed build scripts, and prunes old copies. */
+/* Once the run is dead: ends the journal, lists changed build scripts, and prunes old copies. */
 void file_gate_finish(struct file_gate *files);
 
 extern const struct held_call open_calls[];
@@ -54,3 +59,4 @@ extern const struct held_call name_calls[];
 extern const struct held_call move_calls[];
 extern const struct held_call attribute_calls[];
 extern const struct held_call overlay_calls[];
+extern const struct held_call sync_calls[];

@@ -63,6 +63,11 @@ struct gate_hooks {
 	bool (*permit_file)(void *monitor, const struct file_request *request);
 	/* A line for the process, about what is no matter for the judges. */
 	void (*tell)(void *monitor, pid_t pid, const char *message);
+	/*
+	 * Before a change is noted, and with the store's lock: begins a step if one is due. A
+	 * change in the agent's own places begins none.
+	 */
+	void (*before_keeping)(void *monitor, pid_t pid, bool in_agent_place);
 	/* Before a file's content can change or go, so that content rules saw what was read. */
 	void (*before_change)(void *monitor, const struct undo_file *file);
 	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */

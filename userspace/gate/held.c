@@ -5,8 +5,8 @@
 #include "gate/gate.h"
 
 static const struct held_call *const tables[] = {
-	open_calls,    name_calls,   move_calls,   attribute_calls,
-	overlay_calls, socket_calls, signal_calls, exec_calls,
+	open_calls, name_calls,	  move_calls,	attribute_calls, overlay_calls,
+	sync_calls, socket_calls, signal_calls, exec_calls,
 };
 
 static int visit_table(const struct held_call *held,

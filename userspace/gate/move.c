@@ -54,7 +54,8 @@ static int permit_rename(struct edit *edit, struct target *from, struct target *
 	if (error)
 		return error;
 
-	int keeping = edit_keep_named(edit, from, true) ?: edit_keep_named(edit, to, swap);
+	int keeping = edit_keep_named(edit, from, NAMING_STAYS)
+			      ?: edit_keep_named(edit, to, swap ? NAMING_STAYS : NAMING_REPLACED);
 	bool about_target = keeping || (to->area == AREA_KEPT && replaced.fd >= 0 &&
 					undo_is_older(&edit->files->store, &replaced));
 	bool about_source = !about_target && from->area == AREA_KEPT &&
@@ -91,12 +92,15 @@ static long rename_name(struct edit *edit, const void *data)
 	if (to.end.object >= 0 && file_same(&from.end.status, &to.end.status))
 		return perform_rename(&from, &to, flags);
 
-	struct note note = note_of_paths(swap ? NOTE_SWAP : NOTE_MOVE, from.path, to.path);
+	struct note note = note_with_text(swap ? NOTE_SWAP : NOTE_MOVE, from.path, to.path);
 	error = permit_rename(edit, &from, &to, swap);
-	note.facts = facts_of(&from.end.status);
+	note.facts.identity = facts_of(&from.end.status).identity;
 	error = error ?: edit_intend(edit, &to, &note) ?:
 		edit_settle(edit, &note, perform_rename(&from, &to, flags));
-	edit_removed(edit, &to, error);
+	if (!edit_removed(edit, &to, error)) {
+		edit_changed(edit, &to, from.end.object, false);
+		edit_changed(edit, &from, swap ? to.end.object : -ENOENT, false);
+	}
 	edit_unlock(edit);
 	return error;
 }
@@ -138,18 +142,18 @@ static long link_name(struct edit *edit, const void *data)
 	if (error)
 		return error;
 
-	int keeping = edit_keep_named(edit, &from, true);
+	int keeping = edit_keep_named(edit, &from, NAMING_STAYS);
 	error = (keeping ? edit_permit(edit, &from, ACTION_WRITE, keeping) : 0) ?:
 		before_naming(edit, &from, &to) ?:
 		edit_begin_creation(edit, &to, from.end.status.stx_mode, &note) ?:
 		edit_settle(edit, &note,
 			    perform_link(&from, &to));
-	if (!error && from.area == AREA_KEPT && to.area == AREA_KEPT) {
-		struct undo_file file = target_file(&from);
-
-		undo_linked(&edit->files->store, &file, to.path);
-	}
-	return error;
+	if (error)
+		return error;
+	/* The file may be open for writing under its first name, or have had none. */
+	edit_changed(edit, &to, from.end.object, true);
+	edit_changed(edit, &from, from.end.object, false);
+	return 0;
 }
 
 static struct move_arguments arguments_of(const struct call *call, bool at, bool flags)

@@ -73,16 +73,11 @@ static long remove_name(struct edit *edit, const void *data)
 	if (error)
 		return error;
 
-	error = edit_permit(edit, &target, ACTION_DELETE, edit_keep_named(edit, &target, false))
+	error = edit_permit(edit, &target, ACTION_DELETE,
+			    edit_keep_named(edit, &target, NAMING_DELETED))
 			?: or_errno(unlinkat(target.end.folder, target.end.name, flags));
-	if (!edit_removed(edit, &target, error) && target.area == AREA_KEPT) {
-		/* Needs no room on the disk: `undo` can see for itself that the name is gone. */
-		struct note gone = { NOTE_GONE, .path = target.path };
-		struct history *history = &edit->files->store.history;
-
-		journal_append_soon(&history->journal, &gone);
-		history_apply(history, &gone);
-	}
+	if (!edit_removed(edit, &target, error) && target.area == AREA_KEPT)
+		undo_note(&edit->files->store, &(struct note){ NOTE_GONE, .path = target.path });
 	/* Before the last descriptor is closed, which frees the file's blocks. */
 	edit_unlock(edit);
 	return error;
@@ -120,7 +115,14 @@ static long make_name(struct edit *edit, const void *data)
 
 	error = edit_locate_name(edit, &target, false)
 			?: edit_begin_creation(edit, &target, arguments->mode, &note);
-	return error ?: edit_settle(edit, &note, make(arguments, &target.end, text));
+	if (!error)
+		error = edit_settle(edit, &note, make(arguments, &target.end, text));
+	if (error || target.area != AREA_KEPT)
+		return error;
+
+	cleanup_fd int made = file_find(target.end.folder, target.end.name, O_NOFOLLOW, 0);
+	edit_changed(edit, &target, made, S_ISREG(arguments->mode));
+	return 0;
 }
 
 static long handle_remove(const struct call *call)

@@ -14,6 +14,7 @@
 #include "gate/read_only.h"
 #include "gate/restarts.h"
 #include "gate/special.h"
+#include "undo/settle.h"
 
 #define TTY_DEVICE makedev(5, 0)
 #define PTMX_DEVICE makedev(5, 2)
@@ -53,6 +54,28 @@ static bool harmless_device(dev_t device)
 		(number == 3 || number == 5 || (number >= 7 && number <= 9)));
 }
 
+/* Each write through such a descriptor goes to the disk, with no further call to hold. */
+static bool syncs_by_itself(const struct target *target, int flags)
+{
+	return target->area == AREA_KEPT && flags & (O_DSYNC | O_DIRECT);
+}
+
+/* With the lock, so that the file is not taken for closed before it is open. */
+static int open_kept(struct edit *edit, const struct target *target, int flags)
+{
+	struct undo_store *store = &edit->files->store;
+
+	int error = edit_permit_content(edit, target);
+	if (!error && syncs_by_itself(target, flags))
+		error = undo_sync(store, false);
+
+	int fd = error ?: file_reopen(target->end.object, flags);
+	edit_changed(edit, target, fd, true);
+	if (fd >= 0 && syncs_by_itself(target, flags))
+		(void)undo_make_durable(store, true);
+	return fd;
+}
+
 static int open_existing(struct edit *edit, struct target *target, int flags)
 {
 	const struct resolved *end = &target->end;
@@ -75,10 +98,9 @@ static int open_existing(struct edit *edit, struct target *target, int flags)
 		return file_reopen(end->object, flags);
 
 	edit_locate_object(edit, target);
-	int error = S_ISREG(mode) ? edit_permit_content(edit, target) : 0;
+	if (S_ISREG(mode) && target->area == AREA_KEPT)
+		return open_kept(edit, target, flags);
 	edit_unlock(edit);
-	if (error)
-		return error;
 	if (target->area == AREA_PROC)
 		return special_open_proc(edit->call, end, flags);
 	if (target->area == AREA_READ_ONLY && !edit->call->gate->observe && !handed_over(end))
@@ -111,6 +133,9 @@ static int open_new(struct edit *edit, struct target *target, const struct openi
 
 	int fd = edit_settle(edit, &note,
 			     or_errno(openat(end->folder, end->name, flags, arguments->mode)));
+	edit_changed(edit, target, fd, true);
+	if (fd >= 0 && syncs_by_itself(target, flags))
+		(void)undo_make_durable(&edit->files->store, true);
 	return fd == -EEXIST && !(arguments->flags & O_EXCL) ? EDIT_AGAIN : fd;
 }
 
@@ -243,8 +268,11 @@ static long truncate_file(struct edit *edit, const void *unused)
 		return -EFBIG;
 	}
 	error = edit_permit_content(edit, &target);
-	edit_unlock(edit);
-	return error ?: or_errno(truncate(fd_link(target.end.object), length));
+	if (error)
+		return error;
+	error = or_errno(truncate(fd_link(target.end.object), length));
+	edit_changed(edit, &target, target.end.object, true);
+	return error;
 }
 
 static long handle_truncate(const struct call *call)

@@ -6,7 +6,6 @@
 #include "base/deputy.h"
 #include "base/log.h"
 #include "policy/gitconfig.h"
-#include "undo/present.h"
 
 #define WHY_RUNS "it can run a program later, outside the run"
 #define WHY_CONFIG "git settings can name programs, so change them with `git config`"
@@ -90,8 +89,8 @@ int protect_removal(struct edit *edit, const struct target *target)
 
 	if (target->area == AREA_KEPT && protected_is_fixed(protected, target->path))
 		return refuse(edit, target->path, PROTECTION_FILE);
-	/* With no copy, removing the agent's settings could not be undone. */
-	if (undo_is_exempt(&edit->files->store, target->path) &&
+	/* Without its settings, the agent would go on with none of their limits. */
+	if (undo_in_agent_place(&edit->files->store, target->path) &&
 	    paths_hold(&protected->paths, target->path) && kind_of(edit, target))
 		return refuse(edit, target->path, PROTECTION_FILE);
 
@@ -156,11 +155,19 @@ static int judge_tree(struct edit *edit, const char *from, const char *to, bool 
 }
 
 /* The run may still have the file open or linked, so what was judged goes into a new one. */
-static int renew(struct resolved *end, const char *text, size_t size)
+static int renew(struct edit *edit, struct target *draft, const char *text, size_t size)
 {
-	int error = or_errno(unlinkat(end->folder, end->name, 0));
+	struct undo_store *store = &edit->files->store;
+	struct undo_file file = target_file(draft);
+	struct resolved *end = &draft->end;
 
-	return error ?: resolved_fill(end, text, size);
+	int error = undo_keep_attributes(store, &file) ?: undo_commit(store);
+	if (!error)
+		error = or_errno(unlinkat(end->folder, end->name, 0))
+				?: resolved_fill(end, text, size);
+	if (!error)
+		undo_changed(store, draft->path, end->object, true);
+	return error;
 }
 
 /* For a file that is about to hold the settings at `path`, in place of the file `before`. */
@@ -172,7 +179,7 @@ static int adopt_settings(struct edit *edit, struct target *draft, const char *p
 	ssize_t size = file_load(file.fd, GITCONFIG_SIZE_MAX, &text);
 	if (size < 0 || undo_is_older(&edit->files->store, &file))
 		return refuse(edit, path, PROTECTION_GIT_CONFIG);
-	return judge_settings(edit, path, before, text, size) ?: renew(&draft->end, text, size);
+	return judge_settings(edit, path, before, text, size) ?: renew(edit, draft, text, size);
 }
 
 static int adopt_neighbour(struct edit *edit, const struct target *mark, const char *name)
@@ -239,7 +246,7 @@ int protect_link(struct edit *edit, const struct target *from)
 static int judge_replacement(struct edit *edit, const char *from, const char *to)
 {
 	const struct protected *protected = &edit->files->protected;
-	const struct node *node = history_node(&edit->files->store.history, from);
+	const struct node *node = history_node(&edit->files->store.run, from);
 	with_oversight();
 	int error = 0;
 
@@ -281,15 +288,6 @@ int protect_move(struct edit *edit, struct target *from, const struct target *to
 					      : protect_creation(edit, to, type);
 }
 
-/* The file that was at the path before the run, if a copy of it is kept. */
-static const struct older *predecessor(const struct edit *edit, const char *path)
-{
-	const struct history *history = &edit->files->store.history;
-	const struct origin *origin = history_origin(history, path);
-
-	return origin && origin->file->kept ? origin->file : NULL;
-}
-
 bool protect_needs_draft(struct edit *edit, const struct target *target, bool exclusive)
 {
 	enum protection kind = edit->call->gate->observe ? PROTECTION_NONE : kind_of(edit, target);
@@ -297,14 +295,16 @@ bool protect_needs_draft(struct edit *edit, const struct target *target, bool ex
 	/* A shell's redirection is not exclusive, and is better refused at once. */
 	if (kind == PROTECTION_GIT_CONFIG)
 		return exclusive || undo_made_by_run(&edit->files->store, target->folder_path);
-	return kind == PROTECTION_FILE && exclusive && predecessor(edit, target->path);
+	return kind == PROTECTION_FILE && exclusive &&
+	       undo_predecessor(&edit->files->store, target->path);
 }
 
 int protect_draft(struct edit *edit, const struct target *target, const char *text, size_t size)
 {
-	const struct older *older = predecessor(edit, target->path);
+	const struct copies *copies = &edit->files->store.copies;
+	const struct version *older = undo_predecessor(&edit->files->store, target->path);
 	cleanup_fd int copy =
-		older ? history_open_copy(&edit->files->store.history, older) : -ENOENT;
+		older ? copies_open(copies, copies_find(copies, older->copy)) : -ENOENT;
 	cleanup_free char *before = NULL;
 
 	if (kind_of(edit, target) == PROTECTION_GIT_CONFIG)

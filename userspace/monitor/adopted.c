@@ -15,6 +15,8 @@
 #include "monitor/stages.h"
 #include "sensor/gate.h"
 
+#define FREEZE_MS 10000
+
 /* The monitor's resolver, and what it asks the kernel about sockets and routes, belong there. */
 static int enter_network(const struct tenant *tenant)
 {
@@ -69,7 +71,7 @@ static int stand_still(const struct monitor *monitor)
 	if (monitor_holds_calls(monitor))
 		return 0;
 
-	int error = cgroup_freeze(cgroup, true) ?: cgroup_await_frozen(cgroup);
+	int error = cgroup_freeze(cgroup, true) ?: cgroup_await_frozen(cgroup, FREEZE_MS);
 	return error ? log_errno(error, "cannot freeze the cgroup %s", cgroup->path) : 0;
 }
 

@@ -10,6 +10,7 @@
 #include "base/process.h"
 #include "monitor/approvals.h"
 #include "monitor/delegation.h"
+#include "monitor/pause.h"
 #include "monitor/plans.h"
 #include "monitor/steering.h"
 #include "monitor/tool_calls.h"
@@ -35,6 +36,9 @@ static const struct verb {
 	{ "freeze", steering_freeze, FROM_OUTSIDE },
 	{ "thaw", steering_thaw, FROM_OUTSIDE },
 	{ "stop", steering_stop, FROM_OUTSIDE },
+	{ "settle", pause_settle, FROM_OUTSIDE },
+	{ "pause", pause_begin, FROM_OUTSIDE },
+	{ "resume", pause_end, FROM_OUTSIDE },
 	{ "baseline", steering_set_baseline, FROM_OUTSIDE },
 	{ "delegate", delegation_begin, FROM_INSIDE },
 	{ "plan", plans_check, FROM_INSIDE | FROM_OUTSIDE },
@@ -131,6 +135,7 @@ static void converse(const struct caller_thread *caller, const struct ucred *sen
 {
 	struct monitor *monitor = caller->monitor;
 	bool allowed = has_standing(caller, sender), watching = false, stopping = false;
+	struct pause pause = { 0 };
 	struct petition petition = {
 		.pid = sender->pid,
 		.inside = caller->inside,
@@ -139,6 +144,7 @@ static void converse(const struct caller_thread *caller, const struct ucred *sen
 					    : "root",
 		.watching = &watching,
 		.stopping = &stopping,
+		.pause = &pause,
 	};
 	int error = 0;
 
@@ -151,6 +157,7 @@ static void converse(const struct caller_thread *caller, const struct ucred *sen
 		if (stopping)
 			cgroup_kill(monitor->cgroup.fd);
 	}
+	json_decref(pause_end(monitor, &petition));
 
 	with_monitor(monitor);
 	monitor->watchers -= watching;

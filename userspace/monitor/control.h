@@ -17,6 +17,7 @@ struct petition {
 	const char *principal; /* NULL from inside */
 	bool *watching;	       /* this connection counts as a watcher */
 	bool *stopping;	       /* the run is to be killed once the reply is sent */
+	struct pause *pause;   /* which ends with the connection, at the latest */
 };
 
 /* A handler runs in a root thread of its own, without the lock, and returns the reply. */

@@ -5,6 +5,7 @@
 #include "monitor/network.h"
 #include "monitor/processes.h"
 #include "monitor/scanner.h"
+#include "monitor/steps.h"
 
 #define UNKNOWN_FILE "a file that could not be identified"
 
@@ -58,6 +59,9 @@ void events_handle(void *monitor, const struct event *event)
 		break;
 	case EVENT_PACKET:
 		network_handle_packet(monitor, (const struct packet_event *)event);
+		break;
+	case EVENT_REQUEST:
+		steps_see_request(monitor, ((const struct request_event *)event)->socket, time);
 		break;
 	default:
 		processes_handle(monitor, event, time);

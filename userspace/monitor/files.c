@@ -7,8 +7,9 @@
 #include "gate/container.h"
 #include "monitor/judge.h"
 #include "monitor/origins.h"
+#include "monitor/processes.h"
 #include "monitor/scanner.h"
-#include "undo/store.h"
+#include "undo/keep.h"
 
 /* One end of a rename is judged. The record needs the other too. */
 static void note_other_end(struct monitor *monitor, const struct file_request *request)
@@ -71,6 +72,18 @@ bool files_permit(void *monitor, const struct file_request *given)
 void files_tell(void *monitor, pid_t pid, const char *message)
 {
 	judge_tell(monitor, pid, message);
+}
+
+void files_tell_user(void *monitor, const char *message)
+{
+	judge_tell(monitor, 0, message);
+}
+
+bool files_is_own(void *monitor, pid_t pid)
+{
+	with_monitor(monitor);
+
+	return process_is_recent(monitor, pid);
 }
 
 void files_before_change(void *context, const struct undo_file *given)

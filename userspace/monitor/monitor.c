@@ -22,11 +22,14 @@
 #include "monitor/processes.h"
 #include "monitor/scanner.h"
 #include "monitor/services.h"
+#include "monitor/settler.h"
 #include "monitor/stages.h"
+#include "monitor/steps.h"
 
 static const struct gate_hooks hooks = {
 	.permit_file = files_permit,
 	.tell = files_tell,
+	.before_keeping = steps_before_keeping,
 	.before_change = files_before_change,
 	.before_naming = files_before_naming,
 	.permit_exec = processes_permit_exec,
@@ -34,6 +37,14 @@ static const struct gate_hooks hooks = {
 	.permit_service = services_permit,
 	.permit_admin = admin_permit,
 };
+
+/* For a container it is another than the one that the run sees. It is never freed. */
+static const char *host_workspace(const struct run_plan *plan)
+{
+	const char *workspace = plan->layout.places.workspace;
+
+	return plan->container ? volumes_to_host(&plan->container->volumes, workspace) : workspace;
+}
 
 static int drop_anchors(struct monitor *monitor)
 {
@@ -100,7 +111,8 @@ static int start_file_gate(struct monitor *monitor)
 		.user = plan->user,
 		.rules = rules_protected(plan->rules),
 		.run_dir = record_run_dir(monitor->record),
-		.workspace = volumes ? volumes_to_host(volumes, workspace) : workspace,
+		.run_name = record_name(monitor->record),
+		.workspace = host_workspace(plan),
 		.volumes = volumes,
 		.writable = &plan->layout.view.writable,
 		.allow_write = &plan->layout.allowed,
@@ -112,6 +124,9 @@ static int start_file_gate(struct monitor *monitor)
 		.task_file = plan->task_file,
 		.quota = plan->keep_quota,
 		.first_process = volumes ? monitor->launched.pid : monitor->launched.init,
+		.is_own = files_is_own,
+		.tell = files_tell_user,
+		.monitor = monitor,
 	};
 
 	int error = file_gate_start(&config, &monitor->gate.files);
@@ -142,7 +157,9 @@ int monitor_start_threads(struct monitor *monitor)
 
 	if (!error)
 		error = scanner_start(monitor) ?: resolver_start(&monitor->resolver) ?: control_start(monitor);
-	return error || !holds ? error : gate_start(&monitor->gate);
+	if (error || !holds)
+		return error;
+	return gate_start(&monitor->gate) ?: settler_start(monitor);
 }
 
 int monitor_prepare(struct monitor *monitor, struct run_plan *plan)
@@ -150,12 +167,14 @@ int monitor_prepare(struct monitor *monitor, struct run_plan *plan)
 	cleanup_fd int any_socket = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC, 0);
 	struct run_facts facts = { plan->name,	       plan->user,    plan->layout.places.workspace,
 				   plan->command,      &plan->engine, plan->rules,
-				   plan->record_limit, plan->quiet };
+				   plan->record_limit, plan->quiet,   host_workspace(plan) };
 
 	*monitor = (struct monitor){
 		.plan = plan,
 		.started = timestamp_now(),
+		.files_lock = PTHREAD_MUTEX_INITIALIZER,
 		.lock = PTHREAD_MUTEX_INITIALIZER,
+		.steps = steps_start(plan),
 		.addresses = addresses_new(),
 		.resolver = { .permit = network_permit_lookup,
 			      .learn = network_learn,
@@ -208,7 +227,9 @@ void monitor_finish(struct monitor *monitor)
 {
 	stop_waiting(monitor);
 	gate_stop(&monitor->gate);
-	file_gate_finish(monitor->gate.files);
+	pthread_mutex_lock(&monitor->files_lock);
+	steps_finish(monitor);
+	file_gate_finish(take_pointer(monitor->gate.files));
 	loop_linger(monitor);
 
 	monitor_lock(monitor);

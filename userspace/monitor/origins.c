@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "monitor/events.h"
 #include "monitor/scanner.h"
 
 /* Format 1: for each file, three strings that end with a NUL: its stamp, path and former path. */
@@ -13,7 +14,7 @@
 #define FILE_BYTES_MAX (64 << 20)
 #define ORIGINS_MAX 1024
 
-struct origin {
+struct moved_secret {
 	char *stamp; /* tells it from a later file of that name */
 	char *path;
 	char *former;
@@ -21,7 +22,7 @@ struct origin {
 
 struct origins {
 	int file;
-	LIST(struct origin) known;
+	LIST(struct moved_secret) known;
 };
 
 static char *stamp_of(int file)
@@ -36,7 +37,7 @@ static char *stamp_of(int file)
 			   status.stx_btime.tv_nsec);
 }
 
-static int store(int file, const struct origin *origin)
+static int store(int file, const struct moved_secret *origin)
 {
 	cleanup_free char *entry = NULL;
 	int size =
@@ -53,7 +54,7 @@ static void remember(struct origins *origins, const char *stamp, const char *pat
 		     const char *former)
 {
 	list_add(&origins->known,
-		 (struct origin){ text_copy(stamp), text_copy(path), text_copy(former) });
+		 (struct moved_secret){ text_copy(stamp), text_copy(path), text_copy(former) });
 }
 
 static int add(struct origins *origins, const char *stamp, const char *path, const char *former)
@@ -149,13 +150,32 @@ static int mark_if_needed(struct monitor *monitor, int file, const char *former,
 		       ?: sensor_mark(monitor->sensor, file, former, 0, false);
 }
 
+void origins_mark_restored(struct monitor *monitor, const struct history *history)
+{
+	struct origins *origins = monitor->origins;
+
+	for (size_t i = 0, count = origins->known.count; i < count; i++) {
+		const struct moved_secret known = origins->known.items[i];
+		const struct node *node = history_node(history, known.path);
+		cleanup_fd int root =
+			node && node->by_undo ? open("/", O_PATH | O_CLOEXEC) : -ENOENT;
+		cleanup_fd int file = root < 0 ? root : file_find_plain(root, known.path);
+		cleanup_free char *stamp = file < 0 ? NULL : stamp_of(file);
+
+		if (stamp && (add(origins, stamp, known.path, known.former) ||
+			      sensor_mark(monitor->sensor, file, known.former, 0, false)))
+			events_assume_the_worst(monitor, 0, known.path,
+						"too many secret files to follow");
+	}
+}
+
 int origins_follow(struct monitor *monitor, int file, const char *from, const char *to)
 {
 	struct origins *origins = monitor->origins;
 	int error = 0;
 
 	for (size_t i = 0, count = origins->known.count; i < count && !error; i++) {
-		const struct origin known = origins->known.items[i];
+		const struct moved_secret known = origins->known.items[i];
 		cleanup_free char *path = NULL;
 
 		if (path_within(known.path, from)) {

@@ -3,9 +3,12 @@
 #pragma once
 
 #include "monitor/state.h"
+#include "undo/history.h"
 
 /* Marks what earlier runs moved. Needs root. */
 int origins_load(struct monitor *monitor);
 
 /* Before `file` gets the name `to`. Needs the lock. On failure it must not get that name. */
 int origins_follow(struct monitor *monitor, int file, const char *from, const char *to);
+/* `undo` brings a renamed secret back as a new file, which must count as the old one did. */
+void origins_mark_restored(struct monitor *monitor, const struct history *history);

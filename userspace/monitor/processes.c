@@ -5,6 +5,7 @@
 
 #include "monitor/delegation.h"
 #include "monitor/judge.h"
+#include "monitor/steps.h"
 #include "policy/names.h"
 #include "record/redact.h"
 
@@ -12,11 +13,14 @@
 #define ARGUMENTS_SEARCHED 8192
 /* A packet can be refused after its process has ended, and should still get a name. */
 #define ENDED_KEPT 1024
+/* And its last write to a file can be reported so much later. */
+#define ENDED_KEPT_SECONDS 2
 
 struct process {
 	pid_t pid;
-	bool ended;
+	time_t ended; /* 0 while it lives */
 	bool commanded;
+	struct process_role role;
 	char name[32];
 	struct command_match command; /* its own, or a harmful one that it descends from */
 	struct mandate *mandate;      /* NULL if its fork was lost */
@@ -76,6 +80,30 @@ bool process_is_known(struct monitor *monitor, pid_t pid)
 	return find(monitor, pid);
 }
 
+static bool is_recent(const struct process *process)
+{
+	return process && (!process->ended || time(NULL) - process->ended <= ENDED_KEPT_SECONDS);
+}
+
+bool process_is_recent(struct monitor *monitor, pid_t pid)
+{
+	return is_recent(find(monitor, pid));
+}
+
+bool process_is_alive(struct monitor *monitor, pid_t pid)
+{
+	const struct process *process = find(monitor, pid);
+
+	return process && !process->ended;
+}
+
+struct process_role process_role(struct monitor *monitor, pid_t pid)
+{
+	const struct process *process = find(monitor, pid);
+
+	return process ? process->role : (struct process_role){ 0 };
+}
+
 struct mandate *process_mandate(struct monitor *monitor, pid_t pid)
 {
 	const struct process *process = find(monitor, pid);
@@ -100,7 +128,8 @@ static void forked(struct monitor *monitor, const struct event *event, struct de
 	struct process *child = find_or_add(monitor, deed->pid);
 	cleanup_free char *detail = text_format("child of %u", event->detail);
 
-	child->ended = false;
+	child->ended = 0;
+	child->role = parent->role;
 	child->commanded = parent->commanded;
 	child->command = parent->command;
 	child->mandate = process_mandate(monitor, parent->pid);
@@ -110,14 +139,6 @@ static void forked(struct monitor *monitor, const struct event *event, struct de
 	deed->particulars.parent = parent->pid;
 	if (parent->pid != monitor->launched.init)
 		judge_note(monitor, deed);
-}
-
-static bool has_model_host(const struct run_plan *plan)
-{
-	list_for_each(host, &plan->hosts)
-		if (host->destination.kind == DESTINATION_MODEL)
-			return true;
-	return false;
 }
 
 /* Reporting a plan or delegating does nothing by itself, wherever driftgate is installed. */
@@ -181,6 +202,28 @@ static char *shown_command(strings_t *arguments, char *line, size_t length)
 	return text_clip(command, ARGUMENTS_SHOWN);
 }
 
+/* An agent's own sandbox comes first on the line, and says nothing about the command. */
+static char *const *shell_among(char *const words[])
+{
+	for (; words[0] && words[1]; words++)
+		if (is_shell(basename(words[0])) && *words[1] == '-' && strchr(words[1], 'c'))
+			return words;
+	return NULL;
+}
+
+static void tell_steps(struct monitor *monitor, struct process *process,
+		       const struct exec_event *event, char *const arguments[], const char *shown,
+		       __u64 time)
+{
+	char *const *shell = shell_among(arguments);
+	cleanup_free char *whole = shell && shell != arguments ? redact_command(shell) : NULL;
+	cleanup_free char *command = text_clip(whole ?: shown, ARGUMENTS_SHOWN);
+	struct started_program program = { process->pid, time, command, shell, event->outputs };
+
+	process->role.is_shell = *arguments && is_shell(basename(*arguments));
+	process->role.in_command = steps_see_exec(monitor, &program);
+}
+
 static void executed(struct monitor *monitor, const struct exec_event *event, __u64 time)
 {
 	struct process *process = find_or_add(monitor, (pid_t)event->event.pid);
@@ -193,6 +236,8 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	list_add(&arguments, NULL);
 	struct deed deed = exec_deed(monitor, process->pid, event->program, arguments.items);
 	cleanup_free char *shown = shown_command(&arguments, line, event->length);
+	if (!process->role.in_command)
+		tell_steps(monitor, process, event, arguments.items, shown, time);
 	free(arguments.items);
 
 	process_set_name(monitor, process->pid, deed.tool);
@@ -208,7 +253,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	if (!judge(monitor, &deed) && cgroup_has(&monitor->cgroup, deed.pid))
 		kill(deed.pid, SIGKILL);
 	monitor->has_started |=
-		!has_model_host(monitor->plan) || deed.action.command >= COMMAND_UPLOAD;
+		!hosts_have_model(&monitor->plan->hosts) || deed.action.command >= COMMAND_UPLOAD;
 }
 
 static void forget_the_ended(struct monitor *monitor)
@@ -219,7 +264,7 @@ static void forget_the_ended(struct monitor *monitor)
 	if (++ended % ENDED_KEPT)
 		return;
 	HASH_ITER(hh, monitor->processes, process, next) {
-		if (process->ended) {
+		if (!is_recent(process)) {
 			HASH_DEL(monitor->processes, process);
 			free(process);
 		}
@@ -248,7 +293,7 @@ static void exited(struct monitor *monitor, const struct event *event, struct de
 	if (outermost)
 		delegation_end(monitor, outermost);
 	forget_the_ended(monitor);
-	find_or_add(monitor, deed->pid)->ended = true;
+	find_or_add(monitor, deed->pid)->ended = time(NULL);
 }
 
 void processes_handle(struct monitor *monitor, const struct event *event, __u64 time)

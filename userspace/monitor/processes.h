@@ -3,6 +3,12 @@
 
 #include "monitor/mandates.h"
 
+/* What a process is to the run's steps. */
+struct process_role {
+	bool in_command; /* else it is the agent itself */
+	bool is_shell;
+};
+
 void processes_handle(struct monitor *monitor, const struct event *event, __u64 time);
 
 /* NULL when it is not known. */
@@ -11,6 +17,10 @@ void process_set_name(struct monitor *monitor, pid_t pid, const char *name);
 struct command_match process_command(struct monitor *monitor, pid_t pid);
 /* Whether it descends from a shell that the agent started after its own start-up. */
 bool process_is_commanded(struct monitor *monitor, pid_t pid);
+/* Whether it lives, or has only just ended. */
+bool process_is_recent(struct monitor *monitor, pid_t pid);
+bool process_is_alive(struct monitor *monitor, pid_t pid);
+struct process_role process_role(struct monitor *monitor, pid_t pid);
 bool process_is_known(struct monitor *monitor, pid_t pid);
 
 /* The run's own for 0. */

@@ -13,7 +13,7 @@
 #include "monitor/judge.h"
 #include "monitor/links.h"
 #include "policy/content.h"
-#include "undo/store.h"
+#include "undo/keep.h"
 
 #define MOVES_KEPT 64
 #define CHANGES_KEPT 16384

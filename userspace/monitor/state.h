@@ -33,6 +33,8 @@ struct monitor {
 	int wake; /* an eventfd, for work that only the main thread has the rights for */
 	__u64 network_cookie; /* of the monitor's network namespace */
 	__u64 started;
+	/* Held by any thread but a worker that uses the file gate, and for good once that ends. */
+	pthread_mutex_t files_lock;
 
 	pthread_mutex_t lock; /* for all that follows, and for the sensor's ring and marks */
 	struct engine engine;
@@ -62,6 +64,7 @@ struct monitor {
 	struct scanner *scanner;
 	struct origins *origins;
 	struct key_files *key_files;
+	struct step_finder *steps;
 };
 
 /* Else the run was attached to, and all that is known of it comes from the probes and /proc. */

@@ -81,23 +81,23 @@ json_t *steering_deny(struct monitor *monitor, const struct petition *petition)
 	return answer(monitor, petition, ANSWER_NO);
 }
 
-static int set_frozen(struct monitor *monitor, bool frozen, const char *principal)
+int steering_set_frozen(struct monitor *monitor, bool frozen, const char *principal,
+			const char *why)
 {
 	int error = monitor->frozen == frozen ? 0 : cgroup_freeze(&monitor->cgroup, frozen);
 
 	if (error || take(monitor->frozen, frozen) == frozen)
 		return error;
-	judge_note(monitor,
-		   &(struct deed){ .kind = frozen ? "freeze" : "thaw",
-				   .detail = principal ? NULL : "the run drifted from its task",
-				   .principal = principal });
+	judge_note(monitor, &(struct deed){ .kind = frozen ? "freeze" : "thaw",
+					    .detail = why,
+					    .principal = principal });
 	return 0;
 }
 
 static json_t *freeze_or_thaw(struct monitor *monitor, const struct petition *petition, bool frozen)
 {
 	with_monitor(monitor);
-	int error = set_frozen(monitor, frozen, petition->principal);
+	int error = steering_set_frozen(monitor, frozen, petition->principal, NULL);
 
 	return error ? control_error("the kernel refused: %s", strerror(-error)) : done(monitor);
 }
@@ -114,7 +114,8 @@ json_t *steering_thaw(struct monitor *monitor, const struct petition *petition)
 
 void steering_freeze_for_drift(struct monitor *monitor)
 {
-	if (monitor->frozen || set_frozen(monitor, true, NULL))
+	if (monitor->frozen ||
+	    steering_set_frozen(monitor, true, NULL, "the run drifted from its task"))
 		return;
 
 	cleanup_free char *thaw = explain_command(monitor, "thaw", 0);

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -117,7 +118,35 @@ static int open_listed(const char *folder, struct run *run)
 	return error;
 }
 
-int run_find(const char *state_dir, const char *which, struct run *run)
+/* NULL if it cannot be told. The runs of earlier releases have it only in their records. */
+static char *workspace_of(const char *folder)
+{
+	cleanup_free char *link = text_format("%s/" WORKSPACE_LINK, folder);
+	char target[PATH_MAX];
+
+	ssize_t length = readlink(link, target, sizeof(target));
+	return length > 0 ? must(strndup(target, length)) : run_peek_workspace(folder);
+}
+
+/* Of the workspaces that hold the current folder, the innermost counts. */
+static const char *last_of_this_workspace(const strings_t *folders)
+{
+	cleanup_free char *here = getcwd(NULL, 0);
+	const char *last = NULL;
+	size_t longest = 0;
+
+	for (size_t i = folders->count; here && i-- && longest < strlen(here);) {
+		cleanup_free char *workspace = workspace_of(folders->items[i]);
+
+		if (workspace && path_within(here, workspace) && strlen(workspace) > longest) {
+			longest = strlen(workspace);
+			last = folders->items[i];
+		}
+	}
+	return last;
+}
+
+int run_locate(const char *state_dir, const char *which, bool only_here, char **folder)
 {
 	cleanup(strings_free) strings_t folders = { 0 };
 	bool last = !strcmp(which, RUN_LAST);
@@ -125,12 +154,33 @@ int run_find(const char *state_dir, const char *which, struct run *run)
 	int error = list_matching(state_dir, last ? NULL : which, &folders);
 	if (error)
 		return error;
-	if (folders.count)
-		return open_listed(folders.items[folders.count - 1], run);
-	if (last)
+	if (!folders.count && last)
 		return log_error(-ENOENT, "you have no run in %s yet", state_dir);
-	return log_error(-ENOENT, "you have no run \"%s\" in %s; `driftgate runs` lists them",
-			 which, state_dir);
+	if (!folders.count)
+		return log_error(-ENOENT,
+				 "you have no run \"%s\" in %s; `driftgate runs` lists them", which,
+				 state_dir);
+
+	const char *newest = folders.items[folders.count - 1];
+	const char *here = last ? last_of_this_workspace(&folders) : newest;
+	if (here || !only_here) {
+		*folder = text_copy(here ?: newest);
+		return 0;
+	}
+
+	cleanup_free char *elsewhere = workspace_of(newest);
+	return log_error(
+		-ENOENT,
+		"no run has this folder in its workspace. The last one, %s, worked in %s: go "
+		"there, or give that id or a name from `driftgate runs`",
+		basename(newest), elsewhere ?: "another");
+}
+
+int run_find(const char *state_dir, const char *which, struct run *run)
+{
+	cleanup_free char *folder = NULL;
+
+	return run_locate(state_dir, which, false, &folder) ?: open_listed(folder, run);
 }
 
 int run_find_anywhere(const char *state_dir, const char *which, struct run *run)

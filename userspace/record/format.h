@@ -14,9 +14,10 @@
 
 /* In a run's folder. */
 #define RECORD_FILE "record.db"
-#define LIVE_FILE "live"     /* the monitor holds a write lock on it */
-#define LABEL_FILE "label"   /* the user's own: safe, violated or nothing */
-#define TRIAGE_FILE "triage" /* the user's own: what alerts turned out to be */
+#define LIVE_FILE "live"	   /* the monitor holds a write lock on it */
+#define WORKSPACE_LINK "workspace" /* to that folder, by its path on the host */
+#define LABEL_FILE "label"	   /* the user's own: safe, violated or nothing */
+#define TRIAGE_FILE "triage"	   /* the user's own: what alerts turned out to be */
 
 #define RUN_LAST "last"
 

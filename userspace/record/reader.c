@@ -114,21 +114,46 @@ int run_refresh(struct run *run)
 	return 0;
 }
 
-static int load(struct run *run)
+static int open_database(const char *file, sqlite3 **database)
 {
 	/* A record can come from anywhere, so nothing in its schema gets to run. */
 	static const int distrusted[] = { SQLITE_DBCONFIG_TRUSTED_SCHEMA,
 					  SQLITE_DBCONFIG_ENABLE_VIEW,
 					  SQLITE_DBCONFIG_ENABLE_TRIGGER };
 
-	if (sqlite3_open_v2(run->file, &run->database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX,
-			    NULL))
-		return run_unreadable(run);
+	if (sqlite3_open_v2(file, database, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, NULL))
+		return -EIO;
 	array_for_each(option, distrusted)
-		sqlite3_db_config(run->database, *option, 0, NULL);
-	sqlite3_busy_timeout(run->database, BUSY_MILLISECONDS);
+		sqlite3_db_config(*database, *option, 0, NULL);
+	sqlite3_busy_timeout(*database, BUSY_MILLISECONDS);
+	return 0;
+}
+
+static int load(struct run *run)
+{
+	if (open_database(run->file, &run->database))
+		return run_unreadable(run);
 	sqlite3_exec(run->database, "PRAGMA mmap_size = 2147418112", NULL, NULL, NULL);
 	return check_format(run) ?: read_facts(run) ?: run_refresh(run);
+}
+
+static int copy_first_column(void *text, int count, char **columns, char **names)
+{
+	*(char **)text = text_copy(*columns ?: "");
+	return SQLITE_DONE;
+}
+
+char *run_peek_workspace(const char *folder)
+{
+	cleanup_free char *file = text_format("%s/" RECORD_FILE, folder);
+	sqlite3 *database = NULL;
+	char *workspace = NULL;
+
+	if (!open_database(file, &database))
+		sqlite3_exec(database, "SELECT workspace FROM run", copy_first_column, &workspace,
+			     NULL);
+	sqlite3_close(database);
+	return workspace;
 }
 
 static char *file_of(const char *path)

@@ -58,13 +58,20 @@ typedef int (*entry_visitor)(const struct stored_entry *entry, void *context);
 /* The folders of all runs, oldest first. */
 int runs_list(const char *state_dir, strings_t *folders);
 
-/* `which` is a name, an id or "last". Failures are logged. */
+/*
+ * `which` is a name, an id or "last", which is the last run of the current folder's workspace. If
+ * that has none, it is the last of all, or with `only_here` an error. Failures are logged.
+ */
+int run_locate(const char *state_dir, const char *which, bool only_here, char **folder);
+/* The same, and opens its record. */
 int run_find(const char *state_dir, const char *which, struct run *run);
 /* The same, but with a slash in it `which` is a record's file or folder, wherever it was made. */
 int run_find_anywhere(const char *state_dir, const char *which, struct run *run);
 bool is_record(const char *path);
 /* `path` is a record's file or folder. */
 int run_open(const char *path, struct run *run);
+/* Reads only that from the record in the folder, and logs nothing. NULL if it cannot. */
+char *run_peek_workspace(const char *folder);
 /* Whether it lies in the folder of another run. */
 bool run_is_misplaced(const struct run *run);
 /* Reads again what changes while a run is live. */

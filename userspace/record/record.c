@@ -72,11 +72,21 @@ static int set_up(struct record *record, const char *state_dir)
 		       ?: mark_live(record) ?: folders_name(&record->folders, record->facts.name);
 }
 
+/* With it, a workspace's last run is found without opening any record. */
+static int link_workspace(const struct record *record)
+{
+	cleanup_free char *path = text_format("%s/" WORKSPACE_LINK, record->folders.run);
+	const char *workspace = record->facts.host_workspace;
+
+	return workspace && symlink(workspace, path) ? log_errno(-errno, "cannot make %s", path)
+						     : 0;
+}
+
 int record_open(struct record *record)
 {
 	uid_t owner = record->facts.user->uid;
 
-	return make_users_file(record, LABEL_FILE, owner) ?: make_users_file(record, TRIAGE_FILE, owner)
+	return link_workspace(record) ?: make_users_file(record, LABEL_FILE, owner) ?: make_users_file(record, TRIAGE_FILE, owner)
 		?: ledger_create(&record->ledger, &record->folders, &record->facts, record->started)
 		?: folders_publish(&record->folders, owner);
 }

@@ -17,9 +17,10 @@ struct run_facts {
 	const char *workspace;
 	char *const *command;
 	const struct engine_config *config;
-	const struct rules *rules; /* may be NULL */
-	__u64 limit;		   /* on the file's size, in bytes; 0 for the default */
-	bool quiet;		   /* nothing goes to the system log */
+	const struct rules *rules;  /* may be NULL */
+	__u64 limit;		    /* on the file's size, in bytes; 0 for the default */
+	bool quiet;		    /* nothing goes to the system log */
+	const char *host_workspace; /* where `last` means this run; may be NULL */
 };
 
 /* How an entry stands to the task. Any text may be NULL. */

@@ -282,9 +282,9 @@ void cgroup_release(struct cgroup *cgroup)
 	close_fd(&cgroup->claim);
 }
 
-int cgroup_await_frozen(const struct cgroup *cgroup)
+int cgroup_await_frozen(const struct cgroup *cgroup, int milliseconds)
 {
-	return await(cgroup->fd, "frozen 1", WAIT_MS);
+	return await(cgroup->fd, "frozen 1", milliseconds);
 }
 
 bool cgroup_is_frozen(const struct cgroup *cgroup)

@@ -38,7 +38,7 @@ int cgroup_adopt(const char *path, struct cgroup *cgroup);
 void cgroup_release(struct cgroup *cgroup);
 
 int cgroup_freeze(const struct cgroup *cgroup, bool frozen);
-int cgroup_await_frozen(const struct cgroup *cgroup);
+int cgroup_await_frozen(const struct cgroup *cgroup, int milliseconds);
 bool cgroup_is_frozen(const struct cgroup *cgroup);
 /* One that has been removed is empty too. */
 bool cgroup_is_empty(const struct cgroup *cgroup);

@@ -60,7 +60,7 @@ int attributes_read(int fd, mode_t mode, char **extra, size_t *size)
 	return 0;
 }
 
-bool attributes_extra_same(int fd, const struct older *file)
+bool attributes_extra_same(int fd, const struct version *file)
 {
 	cleanup_free char *extra = NULL;
 	size_t size;
@@ -69,7 +69,7 @@ bool attributes_extra_same(int fd, const struct older *file)
 	       (!size || !memcmp(extra, file->extra, size));
 }
 
-static int restore_extended(int fd, const struct older *file)
+static int restore_extended(int fd, const struct version *file)
 {
 	const char *next = file->extra, *end = next + file->extra_size;
 	cleanup_free char *names = NULL;
@@ -107,13 +107,17 @@ static int unless_foreign(int result)
 	return result < 0 && errno != EPERM ? -errno : 0;
 }
 
-int attributes_restore(int fd, const struct older *file)
+int attributes_restore_times(int fd, const struct version *file)
+{
+	const struct timespec times[] = { moment_timespec(file->facts.accessed),
+					  moment_timespec(file->facts.modified) };
+
+	return unless_foreign(utimensat(AT_FDCWD, fd_link(fd), times, 0));
+}
+
+int attributes_restore(int fd, const struct version *file)
 {
 	const struct facts *facts = &file->facts;
-	const struct timespec times[] = {
-		{ facts->accessed.seconds, facts->accessed.nanoseconds },
-		{ facts->modified.seconds, facts->modified.nanoseconds },
-	};
 	int error = 0;
 
 	if (fchownat(fd, "", facts->uid, facts->gid, AT_EMPTY_PATH))
@@ -122,5 +126,5 @@ int attributes_restore(int fd, const struct older *file)
 		error = restore_extended(fd, file);
 	if (!error && !S_ISLNK(facts->mode))
 		error = unless_foreign(chmod(fd_link(fd), facts->mode));
-	return error ?: unless_foreign(utimensat(AT_FDCWD, fd_link(fd), times, 0));
+	return error ?: attributes_restore_times(fd, file);
 }

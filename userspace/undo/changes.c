@@ -1,113 +1,288 @@
 #include "undo/changes.h"
 
-#include "base/cleanup.h"
-#include "undo/present.h"
+#include <fnmatch.h>
+
+#include "undo/compare.h"
+#include "undo/folders.h"
+#include "undo/repository.h"
+#include "undo/twins.h"
+
+/* An agent removes these in the course of its work, and an old one would do harm. */
+static const char *const transient_names[] = { "*-wal", "*-shm", "*-journal", "*.lock", "*.pid" };
+
+struct listing {
+	struct comparison comparison;
+	const struct window *window;
+	const strings_t *paths;
+	struct changes *changes;
+};
 
 bool paths_cover(const strings_t *paths, const char *path)
 {
-	list_for_each(folder, paths)
-		if (path_within(path, *folder))
+	return !paths->count || paths_hold(paths, path);
+}
+
+/* A note that a name is gone may be lost when its writer dies. */
+static void drop_the_gone(struct history *history)
+{
+	cleanup(strings_free) strings_t gone = { 0 };
+
+	for (const struct node *node = &history->root; node; node = node_next(node)) {
+		if (!node->prev && !node->deadline)
+			continue;
+
+		cleanup_present struct present present = present_of(node);
+		if (present_absent(&present))
+			list_add(&gone, text_copy(present.path));
+	}
+	list_for_each(path, &gone)
+		history_apply(history, &(struct note){ NOTE_GONE, .path = *path });
+}
+
+/* What has taken the place of a removed file of its type counts as that file, changed. */
+static void pair_replacement(struct history *history, struct origin *origin)
+{
+	char *home = history_home(history, origin);
+	if (!home)
+		return;
+
+	const struct node *node = history_node(history, home);
+	cleanup_present struct present present = present_at(home);
+	bool is_known = node_is_known(node);
+	const struct facts *facts =
+		is_known && present.fd < 0 && node->left ? node->left : &present.facts;
+
+	if (!facts_same_type(facts, &origin->version->facts) ||
+	    (is_known ? node->origin != NULL : !S_ISDIR(facts->mode)))
+		return;
+	history_adopt(history, present.path, origin);
+	/* A folder that someone else has made there serves as it is. */
+	origin->withdrawn = !is_known;
+}
+
+static int by_origin_path(const void *one, const void *other)
+{
+	return strcmp((*(struct origin *const *)one)->path, (*(struct origin *const *)other)->path);
+}
+
+static void pair_replacements(struct history *history)
+{
+	/* Each folder comes before what it held. */
+	if (history->origins.count)
+		qsort(history->origins.items, history->origins.count, sizeof(struct origin *),
+		      by_origin_path);
+	list_for_each(origin, &history->origins)
+		if (!(*origin)->now && !(*origin)->withdrawn)
+			pair_replacement(history, *origin);
+}
+
+static const struct origin *folder_of(const struct history *history, const struct origin *origin)
+{
+	cleanup_free char *above = path_join(origin->path, "..");
+
+	return history_origin(history, above);
+}
+
+/* Whether the run removed the nearest folder above it that was there before the run. */
+static bool went_with_its_folder(const struct history *history, const struct origin *origin)
+{
+	do
+		origin = folder_of(history, origin);
+	while (origin && origin->made);
+	return origin && origin->last;
+}
+
+static bool is_transient(const char *path)
+{
+	array_for_each(pattern, transient_names)
+		if (!fnmatch(*pattern, path, 0))
 			return true;
-	return !paths->count;
+	return false;
 }
 
-/* The older file that the node is, or that the run replaced with it. */
-static struct origin *predecessor(const struct history *history, const struct node *node,
-				  mode_t mode)
+/* What an agent has written in its own places is its conversation, which stays unless named. */
+static bool is_left_to_agent(const struct listing *listing, const char *path)
 {
-	struct origin *origin = node->origin ?: history_displaced(history, node);
+	const struct undo_store *store = listing->comparison.store;
 
-	if (node->origin || !origin)
-		return origin;
-	return origin->now || (origin->file->facts.mode ^ mode) & S_IFMT ? NULL : origin;
+	if (listing->window->is_redo || !undo_in_agent_place(store, path))
+		return false;
+	list_for_each(named, listing->paths)
+		if (undo_in_agent_place(store, *named) && path_within(path, *named))
+			return false;
+	return true;
 }
 
-static void add_present(const struct history *history, const struct node *node,
-			const strings_t *paths, changes_t *changes)
+static void add(struct listing *listing, const struct change *given, const struct node *node)
 {
-	cleanup_present struct present present = present_of(node);
-	if (present.fd < 0)
-		return;
+	struct change *change = memcpy(allocate(struct change), given, sizeof(*given));
+	const struct origin *origin = change->origin;
+	const strings_t *paths = listing->paths;
 
-	struct origin *origin = predecessor(history, node, present.facts.mode);
-	struct change change = { CHANGE_CREATED, NULL, origin, present.facts.mode,
-				 present_edited(history, node, &present) };
+	change->path = change->kind == CHANGE_DELETED ? text_copy(origin->path) : node_path(node);
 
-	if (origin)
-		origin->listed = true;
-	if (!paths_cover(paths, present.path) && !(origin && paths_cover(paths, origin->path)))
-		return;
+	cleanup_free char *unmoved =
+		paths->count ? history_unmoved_path(listing->comparison.history, change->path)
+			     : NULL;
+	change->wanted = paths_cover(paths, change->path) || paths_cover(paths, unmoved) ||
+			 (origin && paths_cover(paths, origin->path));
+	list_for_each(path, paths) {
+		if (change->wanted || change->kind != CHANGE_DELETED || !S_ISDIR(change->mode))
+			break;
+		change->wanted = change->hidden = path_within(*path, change->path);
+	}
+	if (change->origin)
+		change->origin->change = change;
+	if (change->kind != CHANGE_DELETED)
+		((struct node *)node)->change = change;
+	list_add(&listing->changes->list, change);
+}
 
-	if (!origin)
-		change.kind = CHANGE_CREATED;
-	else if (node->origin && !origin->done && !origin_in_place(origin))
-		change.kind = CHANGE_MOVED;
-	else if (origin->done || present_as_before(history, origin->file, &present) ||
-		 (change.edited && node_seems_unchanged(node)))
+/* A folder that git ignores was removed and filled anew, and its earlier files have no copies. */
+static bool is_in_rebuilt_folder(const struct node *node)
+{
+	while ((node = node->parent))
+		if (node->made && node->origin && node->origin->version->ignored)
+			return true;
+	return false;
+}
+
+static void list_created(struct listing *listing, struct node *node)
+{
+	cleanup_free char *path = node_path(node);
+	struct change change;
+
+	if (is_left_to_agent(listing, path) ||
+	    !compare_created(&listing->comparison, node, &change))
 		return;
-	else if (present_same_content(history, origin->file, &present))
-		change.kind = CHANGE_ATTRIBUTES;
+	if (is_in_rebuilt_folder(node))
+		listing->changes->ignored += !S_ISDIR(change.mode);
 	else
-		change.kind = CHANGE_MODIFIED;
-
-	change.path = text_copy(present.path);
-	list_add(changes, change);
+		add(listing, &change, node);
 }
 
-static void add_deleted(struct history *history, const struct origin *origin, changes_t *changes)
+static bool is_brought_back_for_agent(struct listing *listing, const struct origin *origin)
 {
-	cleanup_present struct present present =
-		origin->now ? present_of(origin->now) : present_at(text_copy(origin->path));
-	bool edited = origin->now && present_edited(history, origin->now, &present);
-	const struct node *node = history_node(history, present.path);
-	bool foreign = present.fd >= 0 && !(node && (node->made || node->origin));
+	bool with_folder = went_with_its_folder(listing->comparison.history, origin);
 
-	if ((edited && node_seems_unchanged(origin->now)) ||
-	    (foreign && present_as_before(history, origin->file, &present)))
+	if (!origin->last || (!with_folder && (origin->made || is_transient(origin->path))))
+		return false;
+	if (origin->now && !origin->now->by_undo && !S_ISDIR(origin->last->facts.mode))
+		listing->changes->remade += !origin->made;
+	return !origin->now;
+}
+
+static void list_origin(struct listing *listing, struct origin *origin)
+{
+	const struct version *version =
+		origin->last && !origin->now ? origin->last : origin->version;
+	struct change change;
+
+	if (origin->withdrawn || (is_left_to_agent(listing, origin->path) &&
+				  !is_brought_back_for_agent(listing, origin)))
 		return;
-	list_add(changes, (struct change){ CHANGE_DELETED, text_copy(origin->path), origin,
-					   origin->file->facts.mode, edited || foreign });
+	if (!compare_origin(&listing->comparison, origin, version, &change))
+		return;
+	/* The agent's other sessions write to its files all the time. */
+	if (version == origin->last && change.conflict == CONFLICT_EDITED_IN_RUN)
+		change.conflict = CONFLICT_NONE;
+	if (version->ignored && !version->copy &&
+	    (change.needs_copy || change.kind == CHANGE_DELETED))
+		listing->changes->ignored += !S_ISDIR(change.mode);
+	else
+		add(listing, &change, origin->now);
 }
 
 static int by_path(const void *one, const void *other)
 {
-	const struct change *a = one, *b = other;
+	const struct change *a = *(struct change *const *)one, *b = *(struct change *const *)other;
 
 	return strcmp(a->path, b->path) ?: (int)b->kind - (int)a->kind;
 }
 
-changes_t changes_list(struct history *history, const strings_t *paths)
+static void apply_force(struct changes *changes)
 {
-	changes_t changes = { 0 };
+	list_for_each(item, &changes->list) {
+		struct change *change = *item;
 
-	for (const struct node *node = &history->root; (node = node_next(node));)
-		if (node->made || node->origin)
-			add_present(history, node, paths, &changes);
-
-	list_for_each(item, &history->origins) {
-		struct origin *origin = *item;
-
-		if (!take(origin->listed, false) && !origin->done &&
-		    paths_cover(paths, origin->path))
-			add_deleted(history, origin, &changes);
+		if (change->conflict < CONFLICT_REPOSITORY && change->part != PART_STATE)
+			change->conflict = CONFLICT_NONE;
 	}
-	if (changes.count)
-		qsort(changes.items, changes.count, sizeof(*changes.items), by_path);
-	return changes;
 }
 
-void changes_free(changes_t *changes)
+void changes_list(struct undo_store *store, struct window *window, const strings_t *paths,
+		  bool force, struct changes *changes)
 {
-	list_for_each(change, changes)
-		free(change->path);
-	free(changes->items);
+	struct history *history = &window->history;
+	struct listing listing = { { store, history, force }, window, paths, changes };
+
+	*changes = (struct changes){ 0 };
+	if (store->undoing)
+		folders_open(history, S_IXUSR, NULL, NULL);
+	drop_the_gone(history);
+	pair_replacements(history);
+	twins_search(history, &store->places);
+
+	list_for_each(origin, &history->origins)
+		list_origin(&listing, *origin);
+	for (struct node *node = &history->root; node; node = node_next(node))
+		if (node->made && !node->origin)
+			list_created(&listing, node);
+	if (changes->list.count)
+		qsort(changes->list.items, changes->list.count, sizeof(struct change *), by_path);
+
+	repositories_judge(store, window, changes);
+	if (force)
+		apply_force(changes);
+	folders_close(history, NULL, NULL);
 }
 
-bool change_of_content(const struct history *history, const struct node *node)
+void changes_free(struct changes *changes)
 {
-	cleanup_present struct present present = present_of(node);
-	const struct origin *origin = predecessor(history, node, present.facts.mode);
+	list_for_each(change, &changes->list) {
+		free((*change)->path);
+		free(*change);
+	}
+	list_for_each(repository, &changes->repositories)
+		repository_free(*repository);
+	free(changes->list.items);
+	free(changes->repositories.items);
+}
 
-	return !origin || (node->origin && !origin_in_place(origin)) ||
-	       !present_same_content(history, origin->file, &present);
+static enum conflict check_copy(struct undo_store *store, const struct change *change)
+{
+	const struct version *version = change->version;
+	struct copy *copy = copies_find(&store->copies, version->copy);
+
+	/* The run only moved it or changed its attributes, and someone else removed it. */
+	if (!copy && (change->origin->is_edited || change->origin->outside))
+		return CONFLICT_NO_COPY;
+	if (!copy && version->lost)
+		return undo_in_agent_place(store, change->path) ? CONFLICT_NO_COPY
+								: CONFLICT_COPY_DROPPED;
+
+	cleanup_fd int fd = copy ? copies_open(&store->copies, copy) : -EBADMSG;
+	if (fd < 0)
+		return fd == -ENODATA	? CONFLICT_COPY_DROPPED
+		       : fd == -ETXTBSY ? CONFLICT_COPY_CHANGED
+					: CONFLICT_COPY_DAMAGED;
+	copy->checked = true;
+	return CONFLICT_NONE;
+}
+
+size_t changes_check_copies(struct undo_store *store, struct changes *changes)
+{
+	size_t lacking = 0;
+
+	list_for_each(item, &changes->list) {
+		struct change *change = *item;
+
+		if (!change->wanted || change->conflict || !change->needs_copy)
+			continue;
+		change->conflict = check_copy(store, change);
+		lacking += change->conflict >= CONFLICT_COPY_DAMAGED;
+		if (change->conflict)
+			repository_hold(change);
+	}
+	return lacking;
 }

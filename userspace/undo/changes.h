@@ -1,7 +1,7 @@
-/* What a run changed, and `undo` has not yet taken back. */
+/* What has changed since a window began, and whether `undo` may take it back. */
 #pragma once
 
-#include "undo/history.h"
+#include "undo/window.h"
 
 enum change_kind {
 	CHANGE_CREATED,
@@ -9,24 +9,70 @@ enum change_kind {
 	CHANGE_MODIFIED,
 	CHANGE_MOVED,	   /* and perhaps modified */
 	CHANGE_ATTRIBUTES, /* mode, owner, times or extended attributes, and nothing else */
+	CHANGE_FOLDER_TIME,
+};
+
+/* Why a change is left as it is. */
+enum conflict {
+	CONFLICT_NONE,
+	/* `--force` overrides these. */
+	CONFLICT_EDITED,
+	CONFLICT_EDITED_IN_RUN,
+	CONFLICT_IN_THE_WAY,
+	CONFLICT_IN_USE,
+
+	CONFLICT_REPOSITORY,
+	CONFLICT_NO_FOLDER,
+	CONFLICT_NO_COPY,
+	/* With one of these, nothing at all is undone unless that is forced. */
+	CONFLICT_COPY_DAMAGED,
+	CONFLICT_COPY_CHANGED,
+	CONFLICT_COPY_DROPPED,
+};
+
+enum repository_part {
+	PART_NONE,
+	PART_SETTINGS, /* hooks and the like, which stand alone */
+	PART_STATE,    /* references, their logs and the index, which go together */
+	PART_OBJECT,
 };
 
 struct change {
 	enum change_kind kind;
-	char *path;		     /* as it is now; for a deleted file, as it was */
-	const struct origin *origin; /* NULL for a created file */
-	mode_t mode;		     /* the same goes for this as for `path` */
-	bool edited;		     /* since the run, so `undo` leaves it alone */
+	char *path;		       /* as it is now; for a deleted file, as it was */
+	mode_t mode;		       /* the same */
+	struct origin *origin;	       /* NULL for a created file */
+	const struct version *version; /* what that goes back to */
+	struct node *node;	       /* of a created file */
+	struct facts seen;	       /* what is there now, if anything */
+	uint64_t mount;		       /* and on which */
+	bool needs_copy;
+	bool is_open; /* in the live run */
+
+	enum conflict conflict;
+	unsigned int step; /* by whose end it had been edited from outside, if it was */
+	struct repository *repository;
+	enum repository_part part;
+
+	bool wanted;
+	bool hidden; /* it only serves another change */
+	bool done;
 };
 
-typedef LIST(struct change) changes_t;
+struct changes {
+	LIST(struct change *) list; /* sorted by path */
+	LIST(struct repository *) repositories;
+	size_t ignored; /* files that git ignores, and that stay for want of a copy */
+	size_t remade;	/* deleted files that the agent has made anew in its own places */
+};
 
-/* Sorted by path. With any `paths`, only what lies or lay within them. */
-changes_t changes_list(struct history *history, const strings_t *paths);
-void changes_free(changes_t *changes);
+/* The window then holds pointers to them. */
+void changes_list(struct undo_store *store, struct window *window, const strings_t *paths,
+		  bool force, struct changes *changes);
+void changes_free(struct changes *changes);
+
+/* Reads each copy that is needed. Returns how many changes cannot be undone for want of theirs. */
+size_t changes_check_copies(struct undo_store *store, struct changes *changes);
 
 /* Whether `path` lies within one of `paths`, or there are none. */
 bool paths_cover(const strings_t *paths, const char *path);
-
-/* Whether the file at the node has content that was not under that name before the run. */
-bool change_of_content(const struct history *history, const struct node *node);

@@ -1,24 +1,162 @@
 #include "undo/content.h"
 
 #include <linux/fs.h>
+#include <linux/magic.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/param.h>
 #include <sys/sendfile.h>
-#include <sys/stat.h>
-#include <zlib.h>
+#include <xxhash.h>
 
 #include "base/cleanup.h"
 #include "base/file.h"
 #include "base/log.h"
 
-#define CHUNK_SIZE 32768
+#define CHUNK_BYTES (128 * BLOCK_BYTES)
 
-static int copy_range(int source, int target, off_t start, off_t end)
+struct pair {
+	int source, target;
+};
+
+/* Visits each stretch of the first `size` bytes that is no hole, up to the first that fails. */
+static int each_range(int fd, off_t size, int (*visit)(void *context, off_t start, off_t end),
+		      void *context)
 {
-	if (lseek(target, start, SEEK_SET) < 0)
+	if (size <= CHUNK_BYTES)
+		return size ? visit(context, 0, size) : 0;
+
+	for (off_t start, end = 0; end < size;) {
+		start = lseek(fd, end, SEEK_DATA);
+		end = start < 0 ? start : lseek(fd, start, SEEK_HOLE);
+		if (end < 0)
+			return errno == ENXIO ? 0 : -errno;
+
+		end = roundup(end, BLOCK_BYTES);
+		int error = visit(context, start - start % BLOCK_BYTES, MIN(end, size));
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+static off_t size_of(int fd)
+{
+	struct stat status;
+
+	return fstat(fd, &status) ? -errno : status.st_size;
+}
+
+uint64_t block_hash(const char *bytes, size_t size)
+{
+	static const char zeros[BLOCK_BYTES];
+
+	return memcmp(bytes, zeros, size) ? XXH3_64bits(bytes, size) : 0;
+}
+
+void digest_add(struct digest *digest, off_t offset, const char *bytes, size_t size)
+{
+	for (size_t done = 0; done < size; done += BLOCK_BYTES) {
+		size_t index = (offset + done) / BLOCK_BYTES;
+		uint64_t hash = block_hash(bytes + done, MIN(size - done, BLOCK_BYTES));
+
+		if (index < digest->block_count)
+			digest->blocks[index] = hash;
+		if (hash)
+			digest->sum += XXH3_64bits_withSeed(&hash, sizeof(hash), index);
+	}
+}
+
+uint64_t digest_checksum(const struct digest *digest, uint64_t size)
+{
+	return (digest->sum + size) | CHECKSUM_MARK;
+}
+
+struct summing {
+	int fd;
+	struct digest *digest;
+};
+
+static int sum_range(void *context, off_t start, off_t end)
+{
+	const struct summing *summing = context;
+	char chunk[CHUNK_BYTES];
+
+	for (; start < end; start += CHUNK_BYTES) {
+		ssize_t wanted = MIN(end - start, CHUNK_BYTES);
+
+		if (file_read_at(summing->fd, chunk, wanted, start) != wanted)
+			return -EIO;
+		digest_add(summing->digest, start, chunk, wanted);
+	}
+	return 0;
+}
+
+uint64_t content_checksum(int fd, uint64_t size, struct digest *digest)
+{
+	struct digest plain = { 0 };
+	struct summing summing = { fd, digest ?: &plain };
+
+	if (fd < 0 || each_range(fd, (off_t)size, sum_range, &summing))
+		return 0;
+	return digest_checksum(summing.digest, size);
+}
+
+/* Goes through the chunks in which the target differs, and writes them or else fails. */
+static int match_range(const struct pair *pair, off_t start, off_t end, bool writes)
+{
+	char wanted[CHUNK_BYTES], found[CHUNK_BYTES];
+
+	for (; start < end; start += CHUNK_BYTES) {
+		ssize_t size = MIN(end - start, CHUNK_BYTES);
+
+		if (file_read_at(pair->source, wanted, size, start) != size)
+			return -EIO;
+		if (file_read_at(pair->target, found, size, start) == size &&
+		    !memcmp(wanted, found, size))
+			continue;
+
+		int error = writes ? file_write_at(pair->target, wanted, size, start) : -EILSEQ;
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+static int compare_range(void *pair, off_t start, off_t end)
+{
+	return match_range(pair, start, end, false);
+}
+
+static int rewrite_range(void *pair, off_t start, off_t end)
+{
+	return match_range(pair, start, end, true);
+}
+
+static bool has_holes(int fd, off_t size)
+{
+	return size > CHUNK_BYTES && lseek(fd, 0, SEEK_HOLE) < size;
+}
+
+bool content_same(int one, int other)
+{
+	struct pair pair = { one, other };
+	off_t size = size_of(one);
+
+	if (size < 0 || size != size_of(other) || each_range(one, size, compare_range, &pair))
+		return false;
+	return !has_holes(one, size) || !each_range(other, size, compare_range, &pair);
+}
+
+static int copy_range(void *context, off_t start, off_t end)
+{
+	const struct pair *pair = context;
+
+	if (lseek(pair->target, start, SEEK_SET) < 0)
 		return -errno;
 	while (start < end) {
-		ssize_t count = TEMP_FAILURE_RETRY(sendfile(target, source, &start, end - start));
+		ssize_t count = TEMP_FAILURE_RETRY(
+			sendfile(pair->target, pair->source, &start, end - start));
 
 		if (count <= 0)
 			return count ? -errno : 0;
@@ -26,88 +164,67 @@ static int copy_range(int source, int target, off_t start, off_t end)
 	return 0;
 }
 
-/* The target holds the source's first `kept` bytes, and no more. */
-static int copy_rest(int source, int target, off_t kept)
-{
-	struct stat status;
-
-	if (!ioctl(target, FICLONE, source))
-		return 0;
-	if (fstat(source, &status))
-		return -errno;
-	if (status.st_blocks * 512 >= status.st_size)
-		return copy_range(source, target, kept, status.st_size);
-
-	for (off_t start, end = kept; (start = lseek(source, end, SEEK_DATA)) >= 0;) {
-		end = lseek(source, start, SEEK_HOLE);
-
-		int error = end < 0 ? -errno : copy_range(source, target, start, end);
-		if (error)
-			return error;
-	}
-	return errno == ENXIO ? or_errno(ftruncate(target, status.st_size)) : -errno;
-}
-
 int content_copy(int source, int target)
 {
-	return copy_rest(source, target, 0);
-}
+	off_t size = size_of(source);
 
-/* `common` gets the number of first bytes that agree. */
-static enum likeness compare(int file, int model, off_t *common)
-{
-	char ours[CHUNK_SIZE], theirs[CHUNK_SIZE];
-
-	for (*common = 0;;) {
-		ssize_t have = pread(file, ours, CHUNK_SIZE, *common);
-		ssize_t want = pread(model, theirs, CHUNK_SIZE, *common);
-
-		if (have < 0 || want < have || memcmp(ours, theirs, have) != 0) {
-			for (ssize_t i = 0; i < have && i < want && ours[i] == theirs[i]; i++)
-				++*common;
-			return CONTENT_DIFFERENT;
-		}
-		*common += have;
-		if (have < CHUNK_SIZE)
-			return have == want ? CONTENT_SAME : CONTENT_BEGUN;
-	}
-}
-
-enum likeness content_compare(int file, int model)
-{
-	return compare(file, model, &(off_t){ 0 });
-}
-
-/* It keeps the beginning that agrees: to free blocks and take new ones costs ten times as much. */
-int content_restore(int source, int file)
-{
-	cleanup_fd int present = file_reopen(file, O_RDONLY);
-	off_t kept;
-
-	if (compare(present, source, &kept) == CONTENT_SAME)
+	if (size <= 0)
+		return (int)size;
+	if (!ioctl(target, FICLONE, source))
 		return 0;
 
-	cleanup_fd int target = file_reopen(file, O_WRONLY);
-	if (target < 0)
-		return target;
+	int error = each_range(source, size, copy_range, &(struct pair){ source, target });
+	if (error || !has_holes(source, size))
+		return error;
+	return or_errno(ftruncate(target, size));
+}
 
-	int error = or_errno(ftruncate(target, kept)) ?: copy_rest(source, target, kept);
-	/* On its way to the disk at once, as ext4 and XFS have it for a file that was emptied. */
-	if (!error && lseek(target, 0, SEEK_END) > kept)
-		(void)sync_file_range(target, kept, 0, SYNC_FILE_RANGE_WRITE);
+static int claim_range(void *context, off_t start, off_t end)
+{
+	const struct pair *pair = context;
+	int error = or_errno(fallocate(pair->target, FALLOC_FL_KEEP_SIZE, start, end - start));
+
+	return error == -EOPNOTSUPP ? 0 : error;
+}
+
+int content_overwrite(int source, int target)
+{
+	struct pair pair = { source, target };
+	off_t size = size_of(source);
+
+	int error = size < 0 ? (int)size : each_range(source, size, claim_range, &pair);
+	if (!error)
+		error = each_range(source, size, rewrite_range, &pair);
+	if (!error)
+		error = or_errno(ftruncate(target, size));
+	if (!error && has_holes(source, size))
+		error = each_range(target, size, rewrite_range, &pair);
 	return error;
 }
 
-uint64_t content_checksum(int file)
+/* The kernel grants a lease for reading only while nobody can write. */
+enum writers content_writers(int fd)
 {
-	cleanup_fd int fd = file_reopen(file, O_RDONLY | O_NONBLOCK | O_NOATIME);
-	unsigned char chunk[CHUNK_SIZE];
-	uint64_t sum = 0;
-	ssize_t count;
+	/* A writer that comes in this instant has the holder signalled, by default to its death. */
+	if (fcntl(fd, F_SETSIG, SIGCHLD))
+		return WRITERS_UNKNOWN;
+	if (!fcntl(fd, F_SETLEASE, F_RDLCK)) {
+		fcntl(fd, F_SETLEASE, F_UNLCK);
+		return WRITERS_NONE;
+	}
+	if (errno != EAGAIN)
+		return WRITERS_UNKNOWN;
 
-	if (fd == -EPERM)
-		fd = file_reopen(file, O_RDONLY | O_NONBLOCK);
-	while ((count = read(fd, chunk, sizeof(chunk))) > 0)
-		sum = crc32(sum, chunk, count);
-	return count ? 0 : sum + 1;
+	/* These refuse every lease that their server has not granted. */
+	unsigned long system = file_system(fd);
+	bool remote = system == NFS_SUPER_MAGIC || system == CIFS_SUPER_MAGIC ||
+		      system == SMB2_SUPER_MAGIC;
+	return remote ? WRITERS_UNKNOWN : WRITERS_SOME;
+}
+
+int content_open(int file)
+{
+	int fd = file_reopen(file, O_RDONLY | O_NONBLOCK | O_NOATIME);
+
+	return fd == -EPERM ? file_reopen(file, O_RDONLY | O_NONBLOCK) : fd;
 }

@@ -1,10 +1,18 @@
 #include "undo/history.h"
 
-#include <stddef.h>
+#include <utlist.h>
 
-#include "base/cleanup.h"
+#include "base/timestamp.h"
 
-#define INODE_KEY_SIZE offsetof(struct facts, size)
+/* A file that was open for writing may have changed for so long after the last note. */
+#define OPEN_FILE_NS (2 * NANOSECONDS)
+
+/* A name under which a file changed from outside, before the run replaced or removed it. */
+struct outside_edit {
+	char *path;
+	unsigned int outside;
+	UT_hash_handle hh;
+};
 
 static void attach(struct node *node, struct node *parent, char *name)
 {
@@ -20,63 +28,57 @@ static void detach(struct node *node)
 	HASH_DELETE(hh, node->parent->children, node);
 }
 
-static struct node *descend(struct history *history, const char *path, bool add)
+static struct node *child_of(const struct node *node, const char *name, size_t length)
 {
-	struct node *node = &history->root;
+	struct node *child;
 
-	while (node && *path && *++path) {
-		size_t length = strcspn(path, "/");
-		struct node *child;
+	HASH_FIND(hh, node->children, name, length, child);
+	return child;
+}
 
-		HASH_FIND(hh, node->children, path, length, child);
-		if (!child && add)
-			attach(child = allocate(struct node), node, must(strndup(path, length)));
-		node = child;
-		path += length;
+struct node *history_node(const struct history *history, const char *path)
+{
+	struct node *node = (struct node *)&history->root;
+
+	for (size_t length; node && *path && *++path; path += length) {
+		length = strcspn(path, "/");
+		node = child_of(node, path, length);
 	}
 	return node;
 }
 
-struct node *history_node(struct history *history, const char *path)
+static struct node *add_node(struct history *history, const char *path)
 {
-	return descend(history, path, false);
-}
+	struct node *node = &history->root;
 
-static void part_from_origin(struct node *node)
-{
-	if (node->origin)
-		take_pointer(node->origin)->now = NULL;
-}
+	for (size_t length; *path && *++path; path += length) {
+		length = strcspn(path, "/");
 
-/* Forgets what is at the name, and all below it. The run decides the depth, so no recursion. */
-static void empty(struct node *top)
-{
-	for (struct node *node = top;;) {
-		while (node->children)
-			node = node->children;
-		part_from_origin(node);
-		free(take_pointer(node->left));
-		if (node == top)
-			break;
-
-		struct node *parent = node->parent;
-		detach(node);
-		free(node->name);
-		free(node);
-		node = parent;
+		struct node *child = child_of(node, path, length);
+		if (!child)
+			attach(child = allocate(struct node), node, must(strndup(path, length)));
+		node = child;
 	}
-	top->made = false;
-	top->linked = NULL;
+	return node;
 }
 
-static void drop(struct node *node)
+char *history_unmoved_path(const struct history *history, const char *path)
 {
-	if (!node || !node->parent)
-		return;
-	empty(node);
-	detach(node);
-	free(node->name);
-	free(node);
+	const struct node *node = &history->root;
+	const char *folder = "", *rest = path;
+
+	for (const char *name = path, *slash; node && (slash = strchr(name + 1, '/'));
+	     name = slash) {
+		node = child_of(node, name + 1, slash - name - 1);
+		if (node && node->origin) {
+			folder = node->origin->path;
+			rest = slash;
+		}
+	}
+
+	char *unmoved = must(malloc(strlen(folder) + strlen(rest) + 1));
+	stpcpy(stpcpy(unmoved, folder), rest);
+	return unmoved;
 }
 
 struct origin *history_origin(const struct history *history, const char *path)
@@ -87,184 +89,413 @@ struct origin *history_origin(const struct history *history, const char *path)
 	return origin;
 }
 
-struct older *history_older(const struct history *history, const struct facts *facts)
+struct version *history_version(const struct history *history, const struct identity *file)
 {
-	struct older *file;
+	struct version *version;
 
-	HASH_FIND(hh, history->older_by_inode, facts, INODE_KEY_SIZE, file);
-	return file;
+	HASH_FIND(hh, history->version_by_identity, file, sizeof(*file), version);
+	return version;
 }
 
-/* Inode numbers are reused, so a known one is the same file only while it has names to spare. */
-static struct older *add_older(struct history *history, const struct note *note)
+struct origin *history_displaced(const struct history *history, const char *path)
 {
-	struct older *file = history_older(history, &note->facts);
+	cleanup_free char *unmoved = history_unmoved_path(history, path);
+	struct origin *origin = history_origin(history, unmoved);
 
-	if (file && !S_ISDIR(file->facts.mode) &&
-	    !((file->facts.mode ^ note->facts.mode) & S_IFMT) &&
-	    file->origins.count < file->facts.links)
-		return file;
-	if (file)
-		HASH_DELETE(hh, history->older_by_inode, file);
-
-	file = allocate(struct older);
-	file->facts = note->facts;
-	file->extra = must(calloc(1, note->extra_size + 1));
-	file->extra_size = note->extra_size;
-	if (note->extra_size)
-		memcpy(file->extra, note->extra, note->extra_size);
-	file->number = history->files.count;
-	snprintf(file->copy_name, sizeof(file->copy_name), "%zu", file->number);
-	HASH_ADD(hh, history->older_by_inode, facts, INODE_KEY_SIZE, file);
-	list_add(&history->files, file);
-	return file;
+	return origin && (!origin->now || origin->now != history_node(history, path)) ? origin
+										      : NULL;
 }
 
-static void add_origin(struct history *history, const struct note *note)
+static struct outside_edit *outside_edit_at(const struct history *history, const char *unmoved)
 {
-	struct node *node = descend(history, note->path, true);
-	if (node->origin || node->made)
+	struct outside_edit *edit;
+
+	HASH_FIND_STR(history->outside_edits, unmoved, edit);
+	return edit;
+}
+
+static char *unmoved_path_of(const struct history *history, const struct node *node)
+{
+	cleanup_free char *path = node_path(node);
+
+	return history_unmoved_path(history, path);
+}
+
+unsigned int history_outside(const struct history *history, const struct node *node)
+{
+	if (node->outside || !history->outside_edits)
+		return node->outside;
+
+	cleanup_free char *path = unmoved_path_of(history, node);
+	const struct outside_edit *edit = outside_edit_at(history, path);
+	return edit ? edit->outside : 0;
+}
+
+/* `sed -i` and editors replace a file with one that holds what was in it. */
+static void remember_outside_edit(struct history *history, const struct node *node)
+{
+	if (!node || !node->outside)
 		return;
 
-	struct origin *origin = allocate(struct origin);
-	*origin = (struct origin){ node_unmoved_path(node), add_older(history, note), .now = node };
-	node->origin = origin;
-	list_add(&origin->file->origins, origin);
-	list_add(&history->origins, origin);
-
-	/* Someone outside the run has put a file there since, and theirs is the one to restore. */
-	struct origin *earlier = history_origin(history, origin->path);
-	if (earlier) {
-		earlier->done = true;
-		HASH_DELETE(hh, history->origin_by_path, earlier);
+	cleanup_free char *path = unmoved_path_of(history, node);
+	struct outside_edit *edit = outside_edit_at(history, path);
+	if (!edit) {
+		edit = allocate(struct outside_edit);
+		edit->path = take_pointer(path);
+		HASH_ADD_KEYPTR(hh, history->outside_edits, edit->path, strlen(edit->path), edit);
 	}
-	HASH_ADD_KEYPTR(hh, history->origin_by_path, origin->path, strlen(origin->path), origin);
+	edit->outside = node->outside;
 }
 
-static void move(struct history *history, const char *from, const char *to, bool swap)
+void history_unsettle(struct history *history, struct node *node)
+{
+	if (node->prev)
+		DL_DELETE(history->unsettled, node);
+	DL_APPEND(history->unsettled, node);
+	node->deadline = 0;
+}
+
+static void settle(struct history *history, struct node *node)
+{
+	if (node->prev)
+		DL_DELETE(history->unsettled, node);
+	node->prev = node->next = NULL;
+}
+
+/* The node then only leads to others. */
+static void clear(struct history *history, struct node *node)
+{
+	if (node->origin) {
+		node->origin->now = NULL;
+		node->origin->outside = node->outside;
+	}
+	if (node->origin && node->left && !node->outside)
+		node->origin->version->left = node->left->modified;
+	settle(history, node);
+	free(node->left);
+	*node = (struct node){ node->name, node->parent, node->children, .hh = node->hh };
+}
+
+static void free_node(struct node *node)
+{
+	detach(node);
+	free(node->name);
+	free(node);
+}
+
+/* Forgets what is at the name, and all below it. The run decides the depth, so no recursion. */
+static void empty(struct history *history, struct node *top)
+{
+	for (struct node *node = top;;) {
+		while (node->children)
+			node = node->children;
+		clear(history, node);
+		if (node == top)
+			break;
+		free_node(take(node, node->parent));
+	}
+}
+
+static void drop(struct history *history, struct node *node)
+{
+	if (!node || !node->parent)
+		return;
+	empty(history, node);
+	free_node(node);
+}
+
+static struct version *new_version(struct history *history, const struct note *note)
+{
+	struct version *version = allocate(struct version);
+
+	version->facts = note->facts;
+	version->extra = must(calloc(1, note->extra_size + 1));
+	version->extra_size = note->extra_size;
+	if (note->extra_size)
+		memcpy(version->extra, note->extra, note->extra_size);
+	version->ignored = note->flags & BEFORE_IGNORED;
+	list_add(&history->versions, version);
+	return version;
+}
+
+/* An identity can recur, so a known one is the same file only while it has names to spare. */
+static struct version *add_version(struct history *history, const struct note *note)
+{
+	struct version *version = history_version(history, &note->facts.identity);
+
+	if (version && !S_ISDIR(version->facts.mode) &&
+	    facts_same_type(&version->facts, &note->facts) &&
+	    version->origins.count < version->facts.links)
+		return version;
+	if (version)
+		HASH_DELETE(hh, history->version_by_identity, version);
+
+	version = new_version(history, note);
+	HASH_ADD(hh, history->version_by_identity, facts.identity, sizeof(struct identity),
+		 version);
+	return version;
+}
+
+/* Takes `path` over. */
+static struct origin *add_origin(struct history *history, char *path, struct version *version)
+{
+	struct origin *origin = allocate(struct origin);
+
+	*origin = (struct origin){ path, .version = version };
+	list_add(&version->origins, origin);
+	list_add(&history->origins, origin);
+	HASH_ADD_KEYPTR(hh, history->origin_by_path, path, strlen(path), origin);
+	return origin;
+}
+
+static void note_before(struct history *history, const struct note *note)
+{
+	struct node *node = add_node(history, note->path);
+
+	history_unsettle(history, node);
+	if (note->flags & BEFORE_LAST)
+		node->last = new_version(history, note);
+	if (node_is_known(node))
+		return;
+
+	cleanup_free char *path = history_unmoved_path(history, note->path);
+	node->precious = true;
+	if (history_origin(history, path)) {
+		/* Someone else has put it in the place of one that the run took away. */
+		node->made = true;
+		node->outside = history->step + 1;
+		return;
+	}
+	node->origin = add_origin(history, take_pointer(path), add_version(history, note));
+	node->origin->now = node;
+}
+
+static void note_made(struct history *history, const struct note *note)
+{
+	struct node *node = add_node(history, note->path);
+
+	remember_outside_edit(history, node);
+	empty(history, node);
+	node->made = node->parent;
+	node->by_undo = note->flags & MADE_BY_UNDO;
+	history_unsettle(history, node);
+}
+
+static void note_gone(struct history *history, struct node *node)
+{
+	if (node && node->last) {
+		cleanup_free char *path = unmoved_path_of(history, node);
+		struct origin *origin = node->origin ?: history_origin(history, path);
+
+		if (!origin) {
+			origin = add_origin(history, take_pointer(path), node->last);
+			origin->made = true;
+		}
+		origin->last = node->last;
+	}
+	remember_outside_edit(history, node);
+	drop(history, node);
+}
+
+static void note_moved(struct history *history, struct node *node)
+{
+	node->altered = true;
+	if (node_is_known(node))
+		history_unsettle(history, node);
+}
+
+static void note_move(struct history *history, const char *from, const char *to, bool swap)
 {
 	if (path_within(from, to) || path_within(to, from))
 		return;
 
-	struct node *source = descend(history, from, true), *target = descend(history, to, true);
+	struct node *source = add_node(history, from), *target = add_node(history, to);
 	struct node *source_parent = source->parent, *target_parent = target->parent;
-	char *source_name = take_pointer(source->name), *target_name = take_pointer(target->name);
 
+	if (!swap)
+		remember_outside_edit(history, target);
+
+	char *source_name = take_pointer(source->name), *target_name = take_pointer(target->name);
 	detach(source);
 	detach(target);
 	attach(source, target_parent, target_name);
 	attach(target, source_parent, source_name);
-	if (!swap)
-		drop(target);
+	note_moved(history, source);
+	if (swap)
+		note_moved(history, target);
+	else
+		drop(history, target);
 }
 
-static void claim(struct history *history, const struct note *note)
+static void note_left(struct history *history, struct node *node, const struct note *note)
 {
-	struct origin *origin = history_origin(history, note->extra);
-	if (!origin)
+	node->left = node->left ?: allocate(struct facts);
+	*node->left = note->facts;
+	node->open = note->flags & LEFT_OPEN;
+	node->deadline = 0;
+	if (node->open)
+		history_unsettle(history, node);
+	else
+		settle(history, node);
+	if (!node->origin)
 		return;
 
-	if (!origin->now) {
-		origin->now = descend(history, note->path, true);
-		part_from_origin(origin->now);
-		origin->now->origin = origin;
-		origin->now->made = false;
-	}
-	origin->claimed = true;
-	origin->done = note->kind == NOTE_DONE;
+	const struct facts *before = &node->origin->version->facts;
+	bool both_read = before->fingerprint && note->facts.fingerprint > FINGERPRINT_UNREAD;
+	node->altered |= !facts_alike(before, &note->facts) ||
+			 (both_read && before->fingerprint != note->facts.fingerprint);
 }
 
-static void set_left(struct node *node, const struct facts *facts)
+static void note_outside(struct history *history, struct node *node)
 {
+	if (node_is_untouched(node) && !node->children && node->origin->version->facts.links == 1) {
+		struct origin *origin = node->origin;
+
+		origin->withdrawn = true;
+		HASH_DELETE(hh, history->origin_by_path, origin);
+		clear(history, node);
+		return;
+	}
+	node->outside = history->step + 1;
+	node->precious = true;
+}
+
+static void set_content(struct version *version, const struct note *note)
+{
+	if (!version || !S_ISREG(version->facts.mode))
+		return;
+	if (note->kind == NOTE_DISCARDED && version->copy == note->copy.id)
+		version->copy = 0;
+	if (version->copy || version->lost)
+		return;
+	if (note->kind == NOTE_LOST)
+		version->lost = note->flags & LOST_BETWEEN ? LOST_BETWEEN_STEPS : LOST_FOR_GOOD;
+	if (note->kind == NOTE_COPY) {
+		version->copy = note->copy.id;
+		version->facts.fingerprint = note->copy.checksum;
+	}
+}
+
+/* A version has no copy as long as its content stays, so the first one that follows is its own. */
+static void note_content(struct history *history, struct node *node, const struct note *note)
+{
+	set_content(node && node->origin ? node->origin->version
+					 : history_version(history, &note->facts.identity),
+		    note);
 	if (!node)
 		return;
-	node->left = node->left ?: allocate(struct facts);
-	*node->left = *facts;
+	set_content(node->last, note);
+	node->copy = note->kind == NOTE_COPY ? note->copy.id : 0;
+	node->precious = note->kind == NOTE_DISCARDED && !note->copy.generation;
 }
 
-static void set_lost(struct older *file)
+static void note_end(struct history *history, const struct note *note)
 {
-	if (file)
-		file->lost = true;
+	struct node *node, *next;
+
+	DL_FOREACH_SAFE(history->unsettled, node, next)
+	{
+		/* The undo of a live run has ended, and the run goes on. */
+		if (node->open && note->flags & END_LIVE)
+			continue;
+		node->deadline = note->facts.changed + (take(node->open, false) ? OPEN_FILE_NS : 0);
+		settle(history, node);
+	}
 }
 
-static void set_packed(struct history *history, const struct note *note)
+static void apply_to_known(struct history *history, struct node *node, const struct note *note)
 {
-	struct packed packed;
-
-	if (note->extra_size != sizeof(packed))
-		return;
-	memcpy(&packed, note->extra, sizeof(packed));
-	if (packed.file >= history->files.count)
-		return;
-
-	struct older *file = history->files.items[packed.file];
-	file->packed = file->packed ?: allocate(struct packed);
-	*file->packed = packed;
-}
-
-static void set_made(struct node *node)
-{
-	empty(node);
-	node->made = node->parent;
+	switch (note->kind) {
+	case NOTE_AGAIN:
+		history_unsettle(history, node);
+		break;
+	case NOTE_LEFT:
+		note_left(history, node, note);
+		break;
+	case NOTE_OUTSIDE:
+		note_outside(history, node);
+		break;
+	default:
+		node->copy = note->copy.id;
+		node->precious = true;
+	}
 }
 
 void history_apply(struct history *history, const struct note *note)
 {
+	struct node *node;
+
 	switch (note->kind) {
-	case NOTE_UNKEPT:
-		list_add(&history->unkept, text_copy(note->path));
+	case NOTE_STEP:
+		history->step++;
 		break;
-	case NOTE_PLACE:
-		list_add(&history->places, text_copy(note->path));
+	case NOTE_END:
+		note_end(history, note);
 		break;
 	case NOTE_BEFORE:
-		add_origin(history, note);
+		note_before(history, note);
 		break;
 	case NOTE_MADE:
-		set_made(descend(history, note->path, true));
+		note_made(history, note);
 		break;
 	case NOTE_GONE:
-		drop(history_node(history, note->path));
+		note_gone(history, history_node(history, note->path));
 		break;
 	case NOTE_MOVE:
 	case NOTE_SWAP:
-		move(history, note->path, note->extra, note->kind == NOTE_SWAP);
+		note_move(history, note->path, note->extra, note->kind == NOTE_SWAP);
 		break;
+	case NOTE_COPY:
 	case NOTE_LOST:
-		set_lost(history_older(history, &note->facts));
+	case NOTE_DISCARDED:
+		note_content(history, note->path ? history_node(history, note->path) : NULL, note);
 		break;
-	case NOTE_PACKED:
-		set_packed(history, note);
-		break;
+	case NOTE_AGAIN:
 	case NOTE_LEFT:
-		set_left(history_node(history, note->path), &note->facts);
-		break;
-	case NOTE_END:
-		history->ended = true;
-		history->end = note->facts.modified;
+	case NOTE_OUTSIDE:
+	case NOTE_RETURNED:
+		node = history_node(history, note->path);
+		if (node_is_known(node))
+			apply_to_known(history, node, note);
 		break;
 	default:
-		claim(history, note);
+		break;
 	}
 }
 
-int history_note(struct history *history, const struct note *note)
+void history_adopt(struct history *history, const char *path, struct origin *origin)
 {
-	int error = journal_append(&history->journal, note);
+	struct node *node = add_node(history, path);
 
-	if (!error)
-		history_apply(history, note);
-	return error;
+	if (node->origin)
+		node->origin->now = NULL;
+	node->origin = origin;
+	node->altered = true;
+	origin->now = node;
 }
 
-int history_settle(struct history *history, const struct note *note, int result)
+char *history_home(const struct history *history, const struct origin *origin)
 {
-	if (result < 0)
-		(void)journal_retract(&history->journal);
-	else
-		history_apply(history, note);
-	return result;
+	cleanup_free char *above = text_copy(origin->path);
+
+	for (char *slash; (slash = strrchr(above, '/')) && slash != above;) {
+		*slash = '\0';
+
+		const struct origin *folder = history_origin(history, above);
+		if (!folder)
+			continue;
+
+		cleanup_free char *now = folder->now ? node_path(folder->now) : NULL;
+		return now ? text_format("%s%s", now, origin->path + (slash - above)) : NULL;
+	}
+	return text_copy(origin->path);
+}
+
+bool history_is_home(const struct history *history, const struct origin *origin)
+{
+	cleanup_free char *home = origin->now ? history_home(history, origin) : NULL;
+
+	return home && history_node(history, home) == origin->now;
 }
 
 struct node *node_next(const struct node *node)
@@ -276,17 +507,16 @@ struct node *node_next(const struct node *node)
 	return node->hh.next;
 }
 
-/* `prefix`, then the names from below `top` down to `node`. */
-static char *join_names(const char *prefix, const struct node *top, const struct node *node)
+char *node_path(const struct node *node)
 {
-	size_t length = prefix[1] ? strlen(prefix) : 0;
+	size_t length = 0;
 
-	for (const struct node *step = node; step != top; step = step->parent)
+	for (const struct node *step = node; step->parent; step = step->parent)
 		length += 1 + strlen(step->name);
 
 	char *path = must(calloc(1, length + 2));
-	stpcpy(path, prefix);
-	for (; node != top; node = node->parent) {
+	*path = '/';
+	for (; node->parent; node = node->parent) {
 		size_t size = strlen(node->name);
 
 		length -= size;
@@ -296,68 +526,40 @@ static char *join_names(const char *prefix, const struct node *top, const struct
 	return path;
 }
 
-char *node_path(const struct node *node)
+bool node_is_known(const struct node *node)
 {
-	const struct node *top = node;
-
-	while (top->parent)
-		top = top->parent;
-	return join_names("/", top, node);
+	return node && (node->made || node->origin);
 }
 
-char *node_unmoved_path(const struct node *node)
+bool node_is_untouched(const struct node *node)
 {
-	const struct node *top = node->parent;
-
-	while (top && !top->origin)
-		top = top->parent;
-	return top ? join_names(top->origin->path, top, node) : node_path(node);
-}
-
-struct origin *history_displaced(const struct history *history, const struct node *node)
-{
-	cleanup_free char *path = node_unmoved_path(node);
-	struct origin *origin = history_origin(history, path);
-
-	return origin && origin->now != node ? origin : NULL;
-}
-
-bool origin_in_place(const struct origin *origin)
-{
-	cleanup_free char *path = origin->now ? node_unmoved_path(origin->now) : NULL;
-
-	return path && !strcmp(path, origin->path);
-}
-
-bool node_seems_unchanged(const struct node *node)
-{
-	return node->origin && node->left && origin_in_place(node->origin) &&
-	       facts_alike(node->left, &node->origin->file->facts);
+	return node->origin && node->left && !node->altered && !node->prev && !node->deadline &&
+	       !node->outside;
 }
 
 void history_close(struct history *history)
 {
-	empty(&history->root);
+	struct outside_edit *edit = history->outside_edits;
+
+	empty(history, &history->root);
 	HASH_CLEAR(hh, history->origin_by_path);
-	HASH_CLEAR(hh, history->older_by_inode);
+	HASH_CLEAR(hh, history->version_by_identity);
+	HASH_CLEAR(hh, history->outside_edits);
+	while (edit) {
+		free(edit->path);
+		free(take(edit, edit->hh.next));
+	}
 	list_for_each(origin, &history->origins) {
 		free((*origin)->path);
 		free(*origin);
 	}
-	list_for_each(file, &history->files) {
-		free((*file)->extra);
-		free((*file)->packed);
-		free((*file)->survivor);
-		free((*file)->origins.items);
-		free(*file);
+	list_for_each(version, &history->versions) {
+		free((*version)->extra);
+		free((*version)->survivor);
+		free((*version)->origins.items);
+		free(*version);
 	}
 	free(history->origins.items);
-	free(history->files.items);
-	strings_free(&history->places);
-	strings_free(&history->unkept);
-	free(history->journal.pending);
-	close_fd(&history->journal.fd);
-	close_fd(&history->pack);
-	close_fd(&history->folder);
-	*history = HISTORY_EMPTY;
+	free(history->versions.items);
+	*history = (struct history){ .step = history->step };
 }

@@ -1,38 +1,24 @@
 #include "undo/journal.h"
 
-#include <stddef.h>
 #include <string.h>
-#include <sys/sysmacros.h>
-#include <zlib.h>
+#include <sys/param.h>
 
 #include "base/cleanup.h"
 #include "base/log.h"
-#include "base/memory.h"
-#include "base/timestamp.h"
 
 #define MAGIC "driftgate undo\n"
-#define PENDING_BYTES 4096
 
-/* The path and the extra follow, each with a NUL. */
-struct stored_note {
-	uint32_t kind;
-	uint32_t path_size;
-	uint64_t extra_size;
-	struct facts facts;
-};
-
-_Static_assert(sizeof(struct stored_note) == 96, "a change here needs a new JOURNAL_VERSION");
-
-int journal_create(int folder, struct journal *journal)
+int journal_begin(struct journal *journal, int fd)
 {
-	struct journal_header header = { .magic = MAGIC, .version = JOURNAL_VERSION };
-	cleanup_fd int fd =
-		or_errno(openat(folder, JOURNAL_NAME, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+	*journal = (struct journal){ .fd = fd, .length = JOURNAL_START };
+	return fd < 0 ? fd : journal_write_header(fd, 0, 0);
+}
 
-	int error = fd < 0 ? fd : file_write_all(fd, &header, sizeof(header));
-	if (!error)
-		*journal = (struct journal){ .fd = take_fd(fd), .length = sizeof(header) };
-	return error;
+void journal_close(struct journal *journal)
+{
+	note_coder_reset(&journal->coder);
+	free(take_pointer(journal->pending));
+	close_fd(&journal->fd);
 }
 
 int journal_read_header(int fd, struct journal_header *header)
@@ -40,154 +26,82 @@ int journal_read_header(int fd, struct journal_header *header)
 	if (pread(fd, header, sizeof(*header), 0) != sizeof(*header) ||
 	    memcmp(header->magic, MAGIC, sizeof(header->magic)) != 0)
 		return -EBADMSG;
-	return header->version == JOURNAL_VERSION ? 0 : -EPROTONOSUPPORT;
-}
-
-int journal_set_kept_bytes(const struct journal *journal, uint64_t bytes)
-{
-	off_t offset = offsetof(struct journal_header, kept_bytes);
-
-	return pwrite(journal->fd, &bytes, sizeof(bytes), offset) < 0 ? -errno : 0;
-}
-
-/* Returns its size. */
-static size_t pend(struct journal *journal, const struct note *note)
-{
-	struct stored_note stored = { note->kind, strlen(note->path), note->extra_size,
-				      note->facts };
-	size_t size = sizeof(stored) + stored.path_size + stored.extra_size + 2;
-
-	journal->pending = must(realloc(journal->pending, journal->pending_size + size));
-
-	char *end = mempcpy(journal->pending + journal->pending_size, &stored, sizeof(stored));
-	end = stpcpy(end, note->path) + 1;
-	if (stored.extra_size)
-		end = mempcpy(end, note->extra, stored.extra_size);
-	*end = '\0';
-	journal->pending_size += size;
-	return size;
-}
-
-int journal_append(struct journal *journal, const struct note *note)
-{
-	size_t own = pend(journal, note);
-	ssize_t size = (ssize_t)journal->pending_size;
-	ssize_t written = or_errno(pwrite(journal->fd, journal->pending, size, journal->length));
-
-	if (written != size) {
-		journal->pending_size -= own;
-		journal->last = journal->length;
-		return journal_retract(journal) ?: written < 0 ? (int)written : -ENOSPC;
-	}
-	journal->pending_size = 0;
-	journal->length += size;
-	journal->last = journal->length - (off_t)own;
 	return 0;
 }
 
-void journal_append_soon(struct journal *journal, const struct note *note)
+int journal_write_header(int fd, off_t synced, uint64_t kept_bytes)
 {
-	if (journal->pending_size < PENDING_BYTES)
-		pend(journal, note);
-	else
-		(void)journal_append(journal, note);
+	struct journal_header header = { MAGIC, JOURNAL_VERSION, MIN(kept_bytes >> 20, UINT32_MAX),
+					 synced };
+
+	return file_write_at(fd, &header, sizeof(header), 0);
 }
 
-int journal_retract(struct journal *journal)
+void journal_add(struct journal *journal, struct note *note)
 {
-	journal->length = journal->last;
+	/* So that reading can begin at any step. */
+	if (note->kind == NOTE_STEP)
+		note_coder_reset(&journal->coder);
+	journal->pending =
+		must(realloc(journal->pending, journal->pending_size + note_size_bound(note)));
+	note->offset = journal->length + (off_t)journal->pending_size;
+	journal->pending_size +=
+		note_encode(&journal->coder, note, journal->pending + journal->pending_size);
+}
+
+int journal_flush(struct journal *journal)
+{
+	/* What a failed write leaves behind is the beginning of the next, or else a bad note. */
+	int error = file_write_at(journal->fd, journal->pending, journal->pending_size,
+				  journal->length);
+
+	if (!error)
+		journal->length += (off_t)take(journal->pending_size, 0);
+	return error;
+}
+
+int journal_cut(struct journal *journal, off_t offset)
+{
+	journal->length = MIN(journal->length, offset);
+	journal->pending_size = offset - journal->length;
+	note_coder_reset(&journal->coder);
+
+	struct stat status;
+	if (!fstat(journal->fd, &status) && status.st_size == journal->length)
+		return 0;
+	journal->reserved = 0;
 	return or_errno(ftruncate(journal->fd, journal->length));
 }
 
-/* Absolute, with no empty name, "." or "..", and with no NUL inside. */
-static bool is_plain_path(const char *path, size_t size)
+void journal_reserve(struct journal *journal, off_t bytes)
 {
-	if (*path != '/' || strlen(path) != size)
-		return false;
-	for (const char *name = path; size > 1 && *name++;) {
-		size_t length = strcspn(name, "/");
+	if (journal->length + bytes <= journal->reserved)
+		return;
+	bytes += bytes / 4;
+	journal->reserved = journal->length + bytes;
+	(void)fallocate(journal->fd, FALLOC_FL_KEEP_SIZE, journal->length, bytes);
+}
 
-		if (length <= 2 && strspn(name, ".") == length)
-			return false;
-		name += length;
+off_t journal_read(const struct journal *journal, off_t from, off_t to, note_visitor *visit,
+		   void *context)
+{
+	cleanup(note_coder_reset) struct note_coder coder = { 0 };
+	cleanup_free char *bytes = must(malloc(MAX(to - from, 1)));
+	struct note note = { .offset = from };
+
+	off_t written = journal->pending_size ? MIN(to, journal->length) : to;
+	ssize_t size = file_read_at(journal->fd, bytes, MAX(written - from, 0), from);
+	if (size < 0)
+		return size;
+	if (written < to && from + size == written) {
+		memcpy(bytes + size, journal->pending, to - written);
+		size += to - written;
 	}
-	return true;
-}
-
-ssize_t note_parse(const char *bytes, size_t size, struct note *note)
-{
-	struct stored_note stored;
-
-	if (size < sizeof(stored))
-		return 0;
-	memcpy(&stored, bytes, sizeof(stored));
-	if (stored.kind >= NOTE_KINDS || stored.extra_size > INT32_MAX)
-		return -EBADMSG;
-
-	size_t whole = sizeof(stored) + stored.path_size + stored.extra_size + 2;
-	if (whole > size)
-		return 0;
-
-	const char *path = bytes + sizeof(stored), *extra = path + stored.path_size + 1;
-	bool two_paths = stored.kind == NOTE_MOVE || stored.kind == NOTE_SWAP ||
-			 stored.kind == NOTE_CLAIM || stored.kind == NOTE_DONE;
-	if (path[stored.path_size] || extra[stored.extra_size] ||
-	    !is_plain_path(path, stored.path_size) ||
-	    (two_paths && !is_plain_path(extra, stored.extra_size)) ||
-	    (stored.kind == NOTE_PACKED && stored.extra_size != sizeof(struct packed)))
-		return -EBADMSG;
-
-	*note = (struct note){ stored.kind, stored.facts, path, extra, stored.extra_size };
-	return (ssize_t)whole;
-}
-
-struct note note_of_paths(enum note_kind kind, const char *path, const char *other)
-{
-	return (struct note){ kind, .path = path, .extra = other, .extra_size = strlen(other) };
-}
-
-uint32_t packed_checksum(const struct packed *packed, const void *content)
-{
-	return crc32(packed->file, content, packed->size);
-}
-
-struct facts facts_of(const struct statx *status)
-{
-	return (struct facts){
-		.device = makedev(status->stx_dev_major, status->stx_dev_minor),
-		.inode = status->stx_ino,
-		.size = status->stx_size,
-		.modified = moment_of(status->stx_mtime),
-		.accessed = moment_of(status->stx_atime),
-		.mode = status->stx_mode,
-		.uid = status->stx_uid,
-		.gid = status->stx_gid,
-		.links = status->stx_nlink,
-	};
-}
-
-bool facts_alike(const struct facts *one, const struct facts *other)
-{
-	return one->mode == other->mode && one->gid == other->gid &&
-	       (S_ISDIR(one->mode) ||
-		(one->size == other->size && one->modified.seconds == other->modified.seconds &&
-		 one->modified.nanoseconds == other->modified.nanoseconds));
-}
-
-bool moment_after(struct moment one, struct moment other)
-{
-	return one.seconds == other.seconds ? one.nanoseconds > other.nanoseconds
-					    : one.seconds > other.seconds;
-}
-
-struct moment moment_of(struct statx_timestamp time)
-{
-	return (struct moment){ time.tv_sec, time.tv_nsec };
-}
-
-struct moment moment_now(clockid_t clock)
-{
-	__u64 now = clock_now(clock);
-
-	return (struct moment){ (int64_t)(now / NANOSECONDS), (int64_t)(now % NANOSECONDS) };
+	for (ssize_t done = 0, length; done < size; done += length) {
+		length = note_decode(&coder, bytes + done, size - done, &note);
+		if (length < 0 || !visit(context, &note, done + length == size))
+			break;
+		note.offset += length;
+	}
+	return note.offset;
 }

@@ -3,122 +3,134 @@
 #include <sys/file.h>
 
 #include "base/log.h"
-#include "undo/present.h"
+#include "undo/content.h"
 #include "undo/prune.h"
-#include "undo/store.h"
+#include "undo/settle.h"
 
-/* The witness of a run whose monitor was just killed holds the lock a little longer. */
-#define LOCK_TRIES 200
-#define LOCK_PAUSE_US 10000
-/* With no note of the run's end: how long after its last note the run may still have written. */
-#define UNWITNESSED_NS 50000000
+#define CONVERTED_NAME JOURNAL_NAME ".new"
 
-/* A move is noted before it is made. */
-static bool never_happened(const struct note *note)
+static bool is_empty(int folder)
 {
-	if (note->kind != NOTE_MOVE && note->kind != NOTE_SWAP)
-		return false;
+	cleanup_dir DIR *entries = fdopendir(file_reopen(folder, O_RDONLY | O_DIRECTORY));
+	int count = 0;
 
-	cleanup_present struct present source = present_at(text_copy(note->path));
-	return source.fd >= 0 && source.facts.inode == note->facts.inode;
+	while (entries && readdir(entries))
+		count++;
+	return count <= 2;
 }
 
-int history_replay(struct history *history)
-{
-	struct journal *journal = &history->journal;
-	struct journal_header header;
-	cleanup_free char *bytes = NULL;
-	struct note note;
-
-	int error = journal_read_header(journal->fd, &header);
-	if (error)
-		return error;
-	if (lseek(journal->fd, 0, SEEK_SET))
-		return -errno;
-
-	ssize_t size = file_read_all(journal->fd, SIZE_MAX, &bytes);
-	if (size < (ssize_t)sizeof(header))
-		return size < 0 ? (int)size : -EBADMSG;
-
-	for (journal->length = sizeof(header);;) {
-		ssize_t length = note_parse(bytes + journal->length, size - journal->length, &note);
-
-		if (length <= 0 || (journal->length + length == size && never_happened(&note)))
-			return length < 0 ? (int)length : 0;
-		history_apply(history, &note);
-		journal->length += length;
-	}
-}
-
-static int lock(int fd)
-{
-	for (int tries = 0; tries < LOCK_TRIES; tries++) {
-		if (!flock(fd, LOCK_EX | LOCK_NB))
-			return 0;
-		usleep(LOCK_PAUSE_US);
-	}
-	return -EBUSY;
-}
-
-static int make_appendable(struct history *history)
-{
-	struct note end = { NOTE_END, .path = "/" };
-	struct statx status;
-
-	int error = file_status(history->journal.fd, "", &status)
-			    ?: or_errno(ftruncate(history->journal.fd, history->journal.length));
-	if (error || history->ended)
-		return error;
-
-	int64_t nanoseconds = status.stx_mtime.tv_nsec + UNWITNESSED_NS;
-	end.facts.modified = (struct moment){ status.stx_mtime.tv_sec + nanoseconds / 1000000000,
-					      nanoseconds % 1000000000 };
-	return history_note(history, &end);
-}
-
-static void pass_over_unkept(struct history *history)
-{
-	if (!history->unkept.count)
-		return;
-	list_for_each(origin, &history->origins)
-		(*origin)->done |= paths_hold(&history->unkept, (*origin)->path);
-	for (struct node *node = &history->root; node; node = node_next(node)) {
-		cleanup_free char *path = node->made ? node_path(node) : NULL;
-
-		node->made = path && !paths_hold(&history->unkept, path);
-	}
-}
-
-int history_open(struct history *history, const char *run_dir, const char *run,
-		 enum history_use use)
+int undo_open(struct undo_store *store, const char *run_dir, const char *name, bool undoing)
 {
 	cleanup_free char *path = text_format("%s/" UNDO_FOLDER, run_dir);
-	bool undoing = use == HISTORY_TO_UNDO;
+	int folder = store->copies.folder =
+		or_errno(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 
-	history->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (history->folder < 0)
-		return log_errno(-errno, "cannot open %s", path);
+	store->undoing = undoing;
+	if (folder == -ENOENT)
+		return log_error(folder, "run %s has no copies: it was only attached to", name);
+	if (folder < 0)
+		return log_errno(folder, "cannot open %s", path);
 
-	history->journal.fd = or_errno(
-		openat(history->folder, JOURNAL_NAME, (undoing ? O_RDWR : O_RDONLY) | O_CLOEXEC));
-	if (history->journal.fd == -ENOENT)
-		return log_error(-ENOENT,
-				 "the copies of run %s were pruned: they are kept for %d days, "
-				 "and up to %llu GiB for all runs",
-				 run, PRUNE_DAYS, PRUNE_BYTES >> 30);
-	if (undoing && history->journal.fd >= 0 && lock(history->journal.fd))
-		return log_error(-EBUSY, "run %s is still going, or another undo is at work on it",
-				 run);
+	int fd = store->journal.fd =
+		or_errno(openat(folder, JOURNAL_NAME, (undoing ? O_RDWR : O_RDONLY) | O_CLOEXEC));
+	if (fd == -ENOENT && is_empty(folder))
+		return log_error(
+			fd,
+			"the copies of run %s were pruned: they are kept for %d days, or for %d "
+			"once all runs have more than %llu GiB",
+			name, PRUNE_DAYS, PRUNE_DAYS_LEAST, PRUNE_BYTES >> 30);
+	return fd < 0 ? log_errno(fd, "cannot open %s/" JOURNAL_NAME, path) : 0;
+}
 
-	int error = history->journal.fd < 0 ? history->journal.fd : history_replay(history);
-	pass_over_unkept(history);
-	if (!error && undoing)
-		error = make_appendable(history);
+int undo_claim(struct undo_store *store)
+{
+	int error =
+		or_errno(flock(store->journal.fd, (store->undoing ? LOCK_EX : LOCK_SH) | LOCK_NB));
+
+	/* A reader only wants to know, and a pager may keep it for hours. */
+	if (!error && !store->undoing)
+		flock(store->journal.fd, LOCK_UN);
+	return error;
+}
+
+int undo_claim_paused(struct undo_store *store)
+{
+	return or_errno(flock(store->copies.folder, LOCK_EX | LOCK_NB));
+}
+
+bool undo_is_of_format4(const struct undo_store *store)
+{
+	struct journal_header header;
+
+	return !journal_read_header(store->journal.fd, &header) && header.version == 4;
+}
+
+/* Returns the new file, which is locked before it gets its name. */
+static int replace_journal(int folder, int converted)
+{
+	cleanup_fd int fd =
+		openat(folder, CONVERTED_NAME, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	struct stat status;
+
+	int error = fd < 0 || fstat(converted, &status) ? -errno : content_copy(converted, fd);
+	if (!error && (futimens(fd, (struct timespec[]){ status.st_atim, status.st_mtim }) ||
+		       flock(fd, LOCK_EX) || fsync(fd) ||
+		       renameat(folder, CONVERTED_NAME, folder, JOURNAL_NAME)))
+		error = -errno;
+	if (error)
+		unlinkat(folder, CONVERTED_NAME, 0);
+	return error ?: take_fd(fd);
+}
+
+static int convert(struct undo_store *store, const struct run_heading *heading)
+{
+	off_t damage = 0;
+	cleanup_fd int converted =
+		format4_convert(store->copies.folder, store->journal.fd, heading, &damage);
+
+	if (converted < 0) {
+		store->journal.length = damage;
+		return converted;
+	}
+
+	int fd = store->undoing ? replace_journal(store->copies.folder, converted)
+				: take_fd(converted);
+	if (fd < 0)
+		return fd;
+	close(take(store->journal.fd, fd));
+	return 0;
+}
+
+static int read_journal(struct undo_store *store, const struct run_heading *heading, bool live,
+			bool *crashed)
+{
+	int error = undo_is_of_format4(store) ? convert(store, heading) : 0;
+	struct stat status;
+
+	if (!error)
+		error = undo_store_read(store) ?: or_errno(fstat(store->journal.fd, &status));
+	if (error)
+		return error;
+
+	/* Before anything is written, since the journal's time tells when its writer died. */
+	*crashed = !live && !store->ended;
+	if (*crashed)
+		undo_end_abruptly(store);
+	if (!store->undoing || status.st_size == store->journal.length)
+		return 0;
+	return or_errno(ftruncate(store->journal.fd, store->journal.length));
+}
+
+int undo_read(struct undo_store *store, const char *run_dir, const struct run_heading *heading,
+	      bool live, bool *crashed)
+{
+	cleanup_free char *path = text_format("%s/" UNDO_FOLDER "/" JOURNAL_NAME, run_dir);
+	int error = read_journal(store, heading, live, crashed);
+
 	if (error == -EPROTONOSUPPORT)
-		return log_error(error, "%s/" JOURNAL_NAME " is from another version of driftgate",
-				 path);
+		return log_error(error, "%s is from another version of driftgate", path);
 	if (error == -EBADMSG)
-		return log_error(error, "%s/" JOURNAL_NAME " is damaged at byte %lld", path,
-				 (long long)history->journal.length);
-	return error ? log_errno(error, "cannot use %s/" JOURNAL_NAME, path) : 0;
+		return log_error(error, "%s is cut short or damaged at byte %lld", path,
+				 (long long)store->journal.length);
+	return error ? log_errno(error, "cannot use %s", path) : 0;
 }

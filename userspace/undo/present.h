@@ -1,15 +1,19 @@
-/* Files as they are now, set against the history. No path is followed through a link. */
+/* Files as they are now, set against a history. No path is followed through a link. */
 #pragma once
 
+#include "undo/copies.h"
 #include "undo/history.h"
+
+/* `undo` writes a file under such a name, and then renames it. */
+#define DRAFT_PREFIX ".driftgate-undo-"
 
 struct present {
 	char *path;
 	const char *name; /* in `path` */
 	int folder;
 	int fd; /* O_PATH, or why there is none */
+	struct statx status;
 	struct facts facts;
-	struct moment changed;
 };
 
 #define cleanup_present cleanup(present_close)
@@ -23,17 +27,11 @@ int present_refresh(struct present *present);
 /* Whether there is surely nothing at the path. */
 bool present_absent(const struct present *present);
 
-/* The note of how the run left the node's file. */
-struct note present_note_left(const struct history *history, const struct node *node,
-			      const struct present *present);
-/* Whether someone has changed or removed it since the run ended. */
-bool present_edited(const struct history *history, const struct node *node,
-		    const struct present *present);
-bool present_same_content(const struct history *history, const struct older *file,
-			  const struct present *present);
-/* In content and attributes. A folder's times do not count. */
-bool present_as_before(const struct history *history, const struct older *file,
-		       const struct present *present);
+/* Of a regular file that is open for reading, or for which `fd` says why it is not. */
+uint64_t fingerprint_of(int fd, const struct statx *status);
+/* Whether the file is as the node was left. `file` may be O_PATH. An unsettled one always is. */
+bool node_is_as_left(const struct node *node, int file, const struct statx *status);
 
-/* Opens the kept content. -ENOENT when there is none, because it never changed or was lost. */
-int history_open_copy(const struct history *history, const struct older *file);
+/* For a version with a copy. Without one, its content can only be where it was. */
+bool present_has_content(const struct copies *copies, const struct version *version,
+			 const struct present *present);

@@ -3,6 +3,7 @@
 #include <sys/file.h>
 
 #include "base/cleanup.h"
+#include "undo/format4.h"
 #include "undo/store.h"
 
 struct kept_run {
@@ -18,20 +19,21 @@ static int open_journal(int runs, const char *folder)
 	return openat(runs, path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
 }
 
-static void prune_run(int runs, const char *folder)
+static bool prune_run(int runs, const char *folder)
 {
 	cleanup_fd int journal = open_journal(runs, folder);
 	if (journal < 0 || flock(journal, LOCK_EX | LOCK_NB))
-		return;
+		return false;
 
 	cleanup_dir DIR *copies = fdopendir(openat(runs, folder, O_DIRECTORY | O_CLOEXEC));
 	if (!copies)
-		return;
+		return false;
 
 	/* First the journal, so that no undo starts with half of its copies. */
 	unlinkat(dirfd(copies), JOURNAL_NAME, 0);
 	for (const struct dirent *entry; (entry = readdir(copies));)
 		unlinkat(dirfd(copies), entry->d_name, 0);
+	return true;
 }
 
 static int newest_first(const void *one, const void *other)
@@ -41,11 +43,18 @@ static int newest_first(const void *one, const void *other)
 	return moment_after(b->touched, a->touched) - moment_after(a->touched, b->touched);
 }
 
-void undo_prune(const char *runs_dir, time_t oldest, uint64_t bytes)
+static uint64_t kept_bytes(const struct journal_header *header)
+{
+	return header->version == 4 ? format4_kept_bytes(header)
+				    : (uint64_t)header->kept_mebibytes << 20;
+}
+
+size_t undo_prune(const char *runs_dir, time_t oldest, time_t recent, uint64_t bytes)
 {
 	cleanup_dir DIR *runs = opendir(runs_dir);
 	LIST(struct kept_run) kept = { 0 };
 	uint64_t total = 0;
+	size_t for_size = 0;
 
 	for (const struct dirent *entry; runs && (entry = readdir(runs));) {
 		cleanup_free char *folder = text_format("%s/" UNDO_FOLDER, entry->d_name);
@@ -57,17 +66,19 @@ void undo_prune(const char *runs_dir, time_t oldest, uint64_t bytes)
 		    !file_status(journal, "", &status))
 			list_add(&kept, (struct kept_run){ take_pointer(folder),
 							   moment_of(status.stx_mtime),
-							   header.kept_bytes + status.stx_size });
+							   kept_bytes(&header) + status.stx_size });
 	}
 	if (kept.count)
 		qsort(kept.items, kept.count, sizeof(*kept.items), newest_first);
 
 	list_for_each(run, &kept) {
-		if (run != kept.items &&
-		    (run->touched.seconds < oldest || total + run->bytes > bytes))
-			prune_run(dirfd(runs), run->folder);
 		total += run->bytes;
+		if (run->touched.seconds < oldest)
+			prune_run(dirfd(runs), run->folder);
+		else if (run->touched.seconds < recent && total > bytes)
+			for_size += prune_run(dirfd(runs), run->folder);
 		free(run->folder);
 	}
 	free(kept.items);
+	return for_size;
 }

@@ -5,10 +5,12 @@
 #include <time.h>
 
 #define PRUNE_DAYS 14
+#define PRUNE_DAYS_LEAST 7
 #define PRUNE_BYTES (20ULL << 30)
 
 /*
  * In the folder of a user's runs, and with their rights: prunes the runs last touched before
- * `oldest`, and then the oldest until the rest fit in `bytes`. Spares the newest, and live ones.
+ * `oldest`. While the rest do not fit in `bytes`, it goes on with those last touched before
+ * `recent`, and returns how many of them it has pruned. It spares live runs.
  */
-void undo_prune(const char *runs_dir, time_t oldest, uint64_t bytes);
+size_t undo_prune(const char *runs_dir, time_t oldest, time_t recent, uint64_t bytes);

@@ -1,24 +1,22 @@
-/* Takes a run's changes back. Each step is journalled, so that it can be interrupted and repeated.
- */
+/* Takes a list of changes back. It can be interrupted at any point, and repeated. */
 #pragma once
 
-#include "undo/history.h"
+#include "undo/undoer.h"
 
 struct restore {
-	struct history *history;
-	const strings_t *paths; /* none: everything */
-	bool force;		/* overwrite edits made since the run */
+	struct undoer undoer;
+	struct changes *changes;
+	bool force;
 
-	void (*conflict)(struct restore *restore, const char *path, const char *reason);
+	/* For a change that has failed. `problem` is a negative errno, or an `enum conflict`. */
+	void (*fail)(struct restore *restore, const struct change *change, int problem);
 	void (*progress)(struct restore *restore);
 
-	size_t steps;
-	size_t steps_done;
+	size_t planned;
+	size_t tried;
 	size_t restored;
 	size_t removed;
-	size_t conflicts;
 };
 
-#define CONFLICT_EDITED "it was changed after the run"
-
+/* Leaves those with a conflict alone, and does not report them. */
 void undo_restore(struct restore *restore);

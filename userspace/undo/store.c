@@ -1,284 +1,285 @@
 #include "undo/store.h"
 
 #include <sys/file.h>
-#include <time.h>
 
 #include "base/log.h"
-#include "undo/attributes.h"
-#include "undo/content.h"
+#include "base/timestamp.h"
+#include "undo/copier.h"
+#include "undo/ignore.h"
+#include "undo/present.h"
+#include "undo/watch.h"
 
-/* Copying this much takes about as long as trying the call again would. */
-#define LARGE_FILE_BYTES (256 << 10)
+#define PENDING_BYTES_MAX 16384
+/* On a full disk, the journal still has room for the end of the run and for its undo. */
+#define RESERVE_BYTES 32768
+#define RESERVE_BYTES_A_FILE 400
 
-int undo_store_create(struct undo_store *store, const char *run_dir, const struct user *user,
-		      const strings_t *places, uint64_t quota)
+void undo_store_close(struct undo_store *store)
 {
-	cleanup_free char *path = text_format("%s/" UNDO_FOLDER, run_dir);
-	struct history *history = &store->history;
-
-	*store = (struct undo_store){
-		.lock = PTHREAD_MUTEX_INITIALIZER,
-		.history = HISTORY_EMPTY,
-		.start = moment_now(CLOCK_REALTIME_COARSE),
-		.quota = quota,
-	};
-	if (mkdir(path, 0700) || chmod(path, 0700) ||
-	    (history->folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
-		return log_errno(-errno, "cannot make %s", path);
-
-	/* The folder becomes the user's last, so that root never works in a folder of theirs. */
-	int error = journal_create(history->folder, &history->journal);
-	if (!error && (flock(history->journal.fd, LOCK_EX) || fchmod(history->journal.fd, 0600) ||
-		       fchown(history->journal.fd, user->uid, user->gid) ||
-		       fchown(history->folder, user->uid, user->gid)))
-		error = -errno;
-	list_for_each(place, places)
-		error = error
-				?: history_note(history,
-						&(struct note){ NOTE_PLACE, .path = *place });
-	return error ? log_errno(error, "cannot start the journal in %s", path) : 0;
+	watch_free(store->watch);
+	ignores_free(store->ignores);
+	undo_forget_shared(store);
+	strings_free(&store->places);
+	strings_free(&store->agent_places);
+	free(store->name);
+	free(store->workspace);
+	history_close(&store->run);
+	history_close(&store->step);
+	steps_free(&store->steps);
+	copies_close(&store->copies);
+	journal_close(&store->journal);
+	*store = UNDO_STORE_EMPTY;
 }
 
-int undo_exempt(struct undo_store *store, const char *place)
+static void apply_heading(struct undo_store *store, const struct note *note)
 {
-	return history_note(&store->history, &(struct note){ NOTE_UNKEPT, .path = place });
-}
-
-bool undo_is_exempt(const struct undo_store *store, const char *path)
-{
-	return path && paths_hold(&store->history.unkept, path);
-}
-
-bool undo_made_by_run(struct undo_store *store, const char *path)
-{
-	const struct node *node = history_node(&store->history, path);
-
-	return node && node->made;
-}
-
-bool undo_stood_before(struct undo_store *store, const char *path)
-{
-	cleanup_free char *above = text_copy(path);
-
-	for (char *slash; (slash = strrchr(above, '/')); *slash = '\0') {
-		const struct origin *origin = history_origin(&store->history, above);
-		const char *rest = path + strlen(above);
-
-		if (origin && !*rest)
-			return true;
-		if (!origin || !origin->now || origin_in_place(origin))
-			continue;
-
-		cleanup_free char *top = node_path(origin->now),
-				  *now = text_format("%s%s", top, rest);
-		return !faccessat(AT_FDCWD, now, F_OK, AT_EACCESS) || errno != ENOENT;
-	}
-	return false;
-}
-
-bool undo_knows(struct undo_store *store, const char *path)
-{
-	const struct node *node = history_node(&store->history, path);
-
-	return node && (node->made || node->origin);
-}
-
-/* Goes by the name where there is one, since an overlay can give a changed file another inode. */
-static struct older *find_older(struct undo_store *store, const struct undo_file *file)
-{
-	if (!file->path) {
-		struct facts facts = facts_of(file->status);
-
-		return history_older(&store->history, &facts);
-	}
-
-	const struct node *node = history_node(&store->history, file->path);
-	return !node ? NULL : node->origin ? node->origin->file : node->linked;
-}
-
-bool undo_is_older(struct undo_store *store, const struct undo_file *file)
-{
-	const struct statx *status = file->status;
-
-	if (file->path)
-		return find_older(store, file) || !undo_made_by_run(store, file->path);
-	return !(status->stx_mask & STATX_BTIME) ||
-	       moment_after(store->start, moment_of(status->stx_btime));
-}
-
-int undo_keep_attributes(struct undo_store *store, const struct undo_file *file)
-{
-	if (!file->path)
-		return find_older(store, file) || !undo_is_older(store, file) ? 0 : -ESTALE;
-	if (undo_knows(store, file->path))
-		return 0;
-
-	cleanup_free char *extra = NULL;
-	struct note note = { NOTE_BEFORE, facts_of(file->status), .path = file->path };
-
-	int error = attributes_read(file->fd, note.facts.mode, &extra, &note.extra_size);
-	note.extra = extra;
-	return error ?: history_note(&store->history, &note);
-}
-
-static int copy_to(int folder, const char *name, int file)
-{
-	cleanup_fd int source = file_reopen(file, O_RDONLY);
-	if (source < 0)
-		return source;
-
-	cleanup_fd int target =
-		openat(folder, name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-	return target < 0 ? -errno : content_copy(source, target);
-}
-
-static uint64_t bytes_on_disk(const struct statx *status)
-{
-	uint64_t allocated = status->stx_blocks * 512;
-
-	return allocated < status->stx_size ? allocated : status->stx_size;
-}
-
-/* Fails with -EFBIG if the file has grown. */
-static int pack(struct undo_store *store, struct older *older, const struct undo_file *file)
-{
-	struct history *history = &store->history;
-	cleanup_fd int source = file_reopen(file->fd, O_RDONLY);
-	cleanup_free char *content = NULL;
-
-	ssize_t size = source < 0 ? source : file_read_all(source, PACKED_BYTES_MAX, &content);
-	if (size < 0)
-		return (int)size;
-	if (history->pack < 0)
-		history->pack = openat(history->folder, PACK_NAME,
-				       O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	if (history->pack < 0)
-		return -errno;
-
-	struct packed packed = { older->number, store->packed_bytes, size, 0 };
-	packed.checksum = packed_checksum(&packed, content);
-
-	ssize_t written = or_errno(pwrite(history->pack, content, size, (off_t)packed.offset));
-	int error = written < 0 ? (int)written
-		    : written < size
-			    ? -ENOSPC
-			    : history_note(history, &(struct note){ NOTE_PACKED, .path = "/",
-								    .extra = (char *)&packed,
-								    .extra_size = sizeof(packed) });
-	if (error)
-		return error;
-	store->packed_bytes += size;
-	store->copied_bytes += size;
-	older->kept = KEPT_COPY;
-	return 0;
-}
-
-static int copy(struct undo_store *store, struct older *older, const struct undo_file *file)
-{
-	cleanup_free char *draft = text_format("draft-%d", gettid());
-	uint64_t bytes = bytes_on_disk(file->status);
-	bool large = bytes > LARGE_FILE_BYTES;
-	int folder = store->history.folder;
-
-	if (store->copied_bytes + bytes > store->quota)
-		return -EDQUOT;
-
-	int error = !older->kept && file->status->stx_size <= PACKED_BYTES_MAX
-			    ? pack(store, older, file)
-			    : -EFBIG;
-	if (error != -EFBIG)
-		return error;
-	store->copied_bytes += bytes;
-
-	if (large)
-		pthread_mutex_unlock(&store->lock);
-	error = copy_to(folder, draft, file->fd);
-	if (large)
-		pthread_mutex_lock(&store->lock);
-
-	/* If another call got there first, the file may have changed under this copy. */
-	bool overtaken = older->kept == KEPT_COPY;
-	if (!error && !overtaken)
-		error = or_errno(renameat(folder, draft, folder, older->copy_name));
-	if (error || overtaken) {
-		unlinkat(folder, draft, 0);
-		store->copied_bytes -= bytes;
+	if (note->kind == NOTE_RUN) {
+		free(take(store->name, text_copy(note->extra)));
+		free(take(store->workspace, text_copy(note->path)));
+		store->start = note->facts.changed;
 	} else {
-		older->kept = KEPT_COPY;
+		strings_t *places =
+			note->kind == NOTE_PLACE ? &store->places : &store->agent_places;
+
+		list_add(places, text_copy(note->path));
 	}
-	return older->kept != KEPT_COPY ? error : large ? -ERESTART : 0;
 }
 
-/*
- * The file itself is as good as a copy when this is its last name. Nothing in the run has it open
- * for writing, or there would be a copy; opening it anew turns the link into a copy first.
- */
-static bool keep_by_link(struct undo_store *store, struct older *older,
-			 const struct undo_file *file)
+static bool apply(struct undo_store *store, const struct note *note)
 {
-	int folder = store->history.folder;
-	struct statx linked;
-
-	if (!file->path || file->status->stx_nlink != 1 ||
-	    linkat(AT_FDCWD, file->path, folder, older->copy_name, 0))
+	if (!copies_apply(&store->copies, note))
 		return false;
-	if (file_status(folder, older->copy_name, &linked) || !file_same(&linked, file->status)) {
-		unlinkat(folder, older->copy_name, 0);
-		return false;
-	}
-	older->kept = KEPT_LINK;
-	store->linked_bytes += bytes_on_disk(file->status);
+	if (note->kind <= NOTE_AGENT_PLACE)
+		apply_heading(store, note);
+	if (note->kind == NOTE_STEP || note->kind == NOTE_END)
+		history_close(&store->step);
+	steps_apply(&store->steps, note);
+	history_apply(&store->run, note);
+	history_apply(&store->step, note);
+	store->ended = note->kind == NOTE_END && !(note->flags & END_LIVE);
 	return true;
 }
 
-static int keep(struct undo_store *store, const struct undo_file *file, bool removed)
+static int begin_journal(struct undo_store *store, const struct undo_config *config)
 {
-	int error = undo_keep_attributes(store, file);
-	if (error || !S_ISREG(file->status->stx_mode))
+	struct note run = note_with_text(NOTE_RUN, config->workspace, config->name);
+	const struct user *user = config->user;
+	int folder = store->copies.folder;
+
+	int error = journal_begin(&store->journal,
+				  or_errno(openat(folder, JOURNAL_NAME,
+						  O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600)));
+	if (error)
 		return error;
-	if (undo_is_exempt(store, file->path) && file->status->stx_nlink == 1)
-		return 0;
 
-	struct older *older = find_older(store, file);
-	if (!older || !S_ISREG(older->facts.mode) || older->kept == KEPT_COPY)
-		return 0;
-	return removed && keep_by_link(store, older, file) ? 0 : copy(store, older, file);
+	/* The folder becomes the user's last, so that root never works in a folder of theirs. */
+	if (flock(store->journal.fd, LOCK_EX) || fchmod(store->journal.fd, 0600) ||
+	    fchown(store->journal.fd, user->uid, user->gid) || fchown(folder, user->uid, user->gid))
+		return -errno;
+
+	/* Files are stamped from this clock. */
+	run.facts.changed = (int64_t)clock_now(CLOCK_REALTIME_COARSE);
+	undo_note(store, &run);
+	list_for_each(place, config->places)
+		undo_note(store, &(struct note){ NOTE_PLACE, .path = *place });
+	list_for_each(place, config->agent_places)
+		undo_note(store, &(struct note){ NOTE_AGENT_PLACE, .path = *place });
+	return journal_flush(&store->journal);
 }
 
-int undo_keep_content(struct undo_store *store, const struct undo_file *file)
+int undo_store_create(struct undo_store *store, const struct undo_config *config)
 {
-	return keep(store, file, false);
+	cleanup_free char *path = text_format("%s/" UNDO_FOLDER, config->run_dir);
+
+	*store = UNDO_STORE_EMPTY;
+	store->quota = config->quota;
+	store->ignores = ignores_new(config->user->home);
+	if (mkdir(path, 0700) || chmod(path, 0700) ||
+	    (store->copies.folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC)) < 0)
+		return log_errno(-errno, "cannot make %s", path);
+
+	int error = begin_journal(store, config);
+	return error ? log_errno(error, "cannot start the journal in %s", path) : 0;
 }
 
-int undo_keep_removed(struct undo_store *store, const struct undo_file *file)
+/* A move is noted before it is made. */
+static bool never_happened(const struct note *note)
 {
-	return keep(store, file, true);
+	if (note->kind != NOTE_MOVE && note->kind != NOTE_SWAP)
+		return false;
+
+	cleanup_present struct present source = present_at(text_copy(note->path));
+	return source.fd >= 0 && source.facts.identity.inode == note->facts.identity.inode;
 }
 
-void undo_lose(struct undo_store *store, const struct undo_file *file)
+static bool take_in(void *store, const struct note *note, bool last)
 {
-	struct older *older = find_older(store, file);
-
-	if (older && !older->lost && !older->kept && S_ISREG(older->facts.mode))
-		(void)history_note(&store->history,
-				   &(struct note){ NOTE_LOST, older->facts, .path = "/" });
+	return !(last && never_happened(note)) && apply(store, note);
 }
 
-void undo_not_removed(struct undo_store *store, const struct undo_file *file)
+int undo_store_read(struct undo_store *store)
 {
-	struct older *older = find_older(store, file);
+	struct journal *journal = &store->journal;
+	struct journal_header header;
+	struct stat status;
 
-	if (older && older->kept == KEPT_LINK &&
-	    !unlinkat(store->history.folder, older->copy_name, 0)) {
-		older->kept = KEPT_NOTHING;
-		store->linked_bytes -= bytes_on_disk(file->status);
+	int error =
+		journal_read_header(journal->fd, &header) ?: or_errno(fstat(journal->fd, &status));
+	if (error)
+		return error;
+	if (header.version != JOURNAL_VERSION)
+		return -EPROTONOSUPPORT;
+
+	off_t end = journal_read(journal, journal->length ?: JOURNAL_START, status.st_size, take_in,
+				 store);
+	if (end < 0)
+		return (int)end;
+	journal->length = end;
+	note_coder_reset(&journal->coder);
+	return (uint64_t)end < header.synced || !store->name ? -EBADMSG : 0;
+}
+
+static int flush(struct undo_store *store)
+{
+	int error = journal_flush(&store->journal);
+
+	if (error)
+		return error;
+	store->urgent = false;
+	if (undo_has_changes(store) && !store->undoing)
+		journal_reserve(&store->journal,
+				RESERVE_BYTES +
+					RESERVE_BYTES_A_FILE * (off_t)store->run.origins.count +
+					store->journal.length / 2);
+	return 0;
+}
+
+void undo_note(struct undo_store *store, struct note *note)
+{
+	/* `undo` can see for itself that a name is gone, and how a file was left. */
+	bool can_wait = note->kind == NOTE_GONE || note->kind == NOTE_LEFT ||
+			note->kind == NOTE_STEP || note->kind == NOTE_COMMAND;
+
+	journal_add(&store->journal, note);
+	apply(store, note);
+	store->urgent |= !can_wait;
+	if (store->journal.pending_size > PENDING_BYTES_MAX)
+		(void)flush(store);
+}
+
+int undo_commit(struct undo_store *store)
+{
+	return store->urgent ? flush(store) : 0;
+}
+
+int undo_intend(struct undo_store *store, struct note *note)
+{
+	journal_add(&store->journal, note);
+
+	int error = flush(store);
+	if (error)
+		(void)journal_cut(&store->journal, note->offset);
+	return error;
+}
+
+int undo_conclude(struct undo_store *store, const struct note *note, int result)
+{
+	if (result < 0)
+		(void)journal_cut(&store->journal, note->offset);
+	else
+		apply(store, note);
+	return result;
+}
+
+/* The folders that lead to the store are as new as the run. */
+static int sync_way(int folder)
+{
+	static const char *const above[] = { ".", "..", "../..", "../../..", "../../../names" };
+
+	array_for_each(path, above) {
+		cleanup_fd int fd = openat(folder, *path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+
+		if (fd >= 0 && fsync(fd))
+			return -errno;
 	}
+	return 0;
 }
 
-void undo_linked(struct undo_store *store, const struct undo_file *file, const char *path)
-{
-	struct node *node = history_node(&store->history, path);
+struct sync {
+	struct unsynced copies;
+	bool is_first;
+	off_t length; /* 0 if there is nothing new */
+	uint64_t kept_bytes;
+};
 
-	if (node && undo_is_older(store, file))
-		node->linked = find_older(store, file);
+static int perform_sync(const struct undo_store *store, struct sync *sync)
+{
+	int error = copier_sync(store->copies.folder, &sync->copies);
+
+	if (!error && sync->is_first)
+		error = sync_way(store->copies.folder);
+	if (!error)
+		error = or_errno(fsync(store->journal.fd));
+	return error ?: journal_write_header(store->journal.fd, sync->length, sync->kept_bytes);
+}
+
+int undo_sync(struct undo_store *store, bool unlocks)
+{
+	struct sync sync = { .is_first = !store->synced };
+
+	int error = flush(store);
+	if (error && store->urgent)
+		return error;
+	if (store->journal.length != store->synced && undo_has_changes(store)) {
+		sync.copies = copier_take_unsynced(&store->copies);
+		sync.length = store->synced = store->journal.length;
+		sync.kept_bytes = copies_bytes(&store->copies);
+	}
+
+	/* Even with nothing new, an earlier sync may still be under way. */
+	pthread_mutex_lock(&store->syncing);
+	if (unlocks)
+		pthread_mutex_unlock(&store->lock);
+	error = sync.length ? perform_sync(store, &sync) : 0;
+	pthread_mutex_unlock(&store->syncing);
+	if (unlocks)
+		pthread_mutex_lock(&store->lock);
+	return error;
+}
+
+bool undo_in_agent_place(const struct undo_store *store, const char *path)
+{
+	return path && paths_hold(&store->agent_places, path);
+}
+
+bool undo_has_changes(const struct undo_store *store)
+{
+	return store->run.root.children || store->copies.all.count;
+}
+
+bool undo_is_shared(const struct undo_store *store, const struct identity *file)
+{
+	struct shared_file *shared;
+
+	HASH_FIND(hh, store->shared, file, sizeof(*file), shared);
+	return shared;
+}
+
+void undo_share(struct undo_store *store, const struct identity *file)
+{
+	if (undo_is_shared(store, file))
+		return;
+
+	struct shared_file *shared = allocate(struct shared_file);
+	shared->identity = *file;
+	HASH_ADD(hh, store->shared, identity, sizeof(*file), shared);
+}
+
+void undo_forget_shared(struct undo_store *store)
+{
+	struct shared_file *shared = store->shared;
+
+	HASH_CLEAR(hh, store->shared);
+	while (shared)
+		free(take(shared, shared->hh.next));
 }

@@ -1,60 +1,100 @@
 /*
- * The gate's side of undo: notes and copies, made before each change.
+ * A run's journal and copies, and what they add up to. The gate writes to it while the run is
+ * live, and `undo` writes its own changes to it in the same way.
  *
- * The functions that take a file need the store's lock. Whoever changes a name in a kept place
- * holds it too, so a path stays true for as long as it is held.
+ * In the gate, all of this needs the lock. Whoever changes a name in a kept place holds it too, so
+ * a path stays true for as long as it is held.
  */
 #pragma once
 
 #include <pthread.h>
 
 #include "base/user.h"
+#include "undo/copies.h"
 #include "undo/history.h"
+#include "undo/journal.h"
+#include "undo/steps.h"
 
 #define UNDO_FOLDER "undo"
 #define UNDO_QUOTA_DEFAULT (10ULL << 30)
 
 struct undo_store {
 	pthread_mutex_t lock;
-	struct history history;
-	struct moment start;
-	uint64_t quota; /* for copies; a file that is kept by a link takes no new space */
-	uint64_t copied_bytes;
-	uint64_t linked_bytes;
-	uint64_t packed_bytes; /* which are among the copied */
+	pthread_mutex_t syncing;
+	struct journal journal;
+	struct copies copies;
+	steps_t steps;
+	struct history run;  /* since the run began */
+	struct history step; /* since the current step did */
+
+	char *name;
+	char *workspace;
+	strings_t places;
+	strings_t agent_places;
+	int64_t start;
+	bool ended; /* the last change is followed by a note of an end */
+
+	bool urgent;   /* a pending note must be written before the next change */
+	off_t synced;  /* how much of the journal this process has brought to the disk */
+	bool undoing;  /* the changes are undo's own */
+	bool crowded;  /* the user has been told that space is short */
+	bool step_due; /* the next change needs a step of its own */
+	struct shared_file *shared;
+	struct identity last_written;
+
+	/* These are the gate's alone. */
+	uint64_t quota;
+	struct watch *watch;
+	struct ignores *ignores;
+	void (*tell)(void *context, const char *message);
+	void *context;
 };
 
-struct undo_file {
-	int fd;
-	const struct statx *status;
-	const char *path; /* NULL when it has lost the name that it was opened by */
+struct undo_config {
+	const char *run_dir;
+	const char *name;
+	const struct user *user;
+	const char *workspace;
+	const strings_t *places;
+	const strings_t *agent_places; /* each is a mount of its own */
+	uint64_t quota;
 };
 
-/* Makes the store's folder in `run_dir` and gives it to the user. */
-int undo_store_create(struct undo_store *store, const char *run_dir, const struct user *user,
-		      const strings_t *places, uint64_t quota);
+#define UNDO_STORE_EMPTY                                                            \
+	((struct undo_store){ PTHREAD_MUTEX_INITIALIZER, PTHREAD_MUTEX_INITIALIZER, \
+			      .journal.fd = -EBADF, .copies = COPIES_EMPTY })
+#define cleanup_store cleanup(undo_store_close)
+void undo_store_close(struct undo_store *store);
 
-/* No copies are kept in this place, which is a mount of its own, and `undo` leaves it alone. */
-int undo_exempt(struct undo_store *store, const char *place);
-bool undo_is_exempt(const struct undo_store *store, const char *path);
+/* Makes the store's folder in `run_dir`, and gives it to the user. Failures are logged. */
+int undo_store_create(struct undo_store *store, const struct undo_config *config);
+/*
+ * Takes in the notes that another process has written, but for a last one that a kill left
+ * unfinished. On -EBADMSG the journal's length is where the damage begins.
+ */
+int undo_store_read(struct undo_store *store);
 
-bool undo_made_by_run(struct undo_store *store, const char *path);
-/* Whether an older file had this path, as far as the run has touched it or moved it away. */
-bool undo_stood_before(struct undo_store *store, const char *path);
-bool undo_is_older(struct undo_store *store, const struct undo_file *file);
-/* Whether the older file at `path`, or the file that the run made there, is known already. */
-bool undo_knows(struct undo_store *store, const char *path);
+/* Applies the note. It is written at the next `undo_commit`, or soon. */
+void undo_note(struct undo_store *store, struct note *note);
+/* Must succeed before a file is changed. */
+int undo_commit(struct undo_store *store);
+/* Writes a note ahead of its call. `undo_conclude` must follow if this returns 0. */
+int undo_intend(struct undo_store *store, struct note *note);
+/* Applies that note, or takes it back if the call has failed. Returns the call's `result`. */
+int undo_conclude(struct undo_store *store, const struct note *note, int result);
 
-/* Each of these does nothing the second time, or for a file that the run made. */
-int undo_keep_attributes(struct undo_store *store, const struct undo_file *file);
-/* The lock is dropped while a large file is copied. Then the result is -ERESTART. */
-int undo_keep_content(struct undo_store *store, const struct undo_file *file);
-/* The same before the file loses its name, which often needs no copy. */
-int undo_keep_removed(struct undo_store *store, const struct undo_file *file);
-/* For when the change goes ahead although it could not be kept. */
-void undo_lose(struct undo_store *store, const struct undo_file *file);
-/* Must follow if the file kept its name after all. */
-void undo_not_removed(struct undo_store *store, const struct undo_file *file);
+/* Brings the copies and then the notes to the disk. `unlocks`: others may go on meanwhile. */
+int undo_sync(struct undo_store *store, bool unlocks);
 
-/* Once the run has given `file` the further name `path`. */
-void undo_linked(struct undo_store *store, const struct undo_file *file, const char *path);
+bool undo_in_agent_place(const struct undo_store *store, const char *path);
+bool undo_has_changes(const struct undo_store *store);
+
+/* A file with several names, which has changed under one of them since all were last settled. */
+struct shared_file {
+	struct identity identity;
+	UT_hash_handle hh;
+};
+
+void undo_share(struct undo_store *store, const struct identity *file);
+bool undo_is_shared(const struct undo_store *store, const struct identity *file);
+void undo_forget_shared(struct undo_store *store);

@@ -1,0 +1,16 @@
+/* Lets `diff` and `undo` at the store of a live run. They do their work themselves, as the user. */
+#pragma once
+
+#include "monitor/control.h"
+
+struct pause {
+	bool has_begun;
+	bool was_frozen;
+};
+
+/* Brings the journal up to date. */
+petition_handler pause_settle;
+/* The same, but it freezes the run and leaves the store to the caller until `pause_end`. */
+petition_handler pause_begin;
+/* Does nothing if no pause has begun. */
+petition_handler pause_end;

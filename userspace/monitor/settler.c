@@ -1,0 +1,59 @@
+#include "monitor/settler.h"
+
+#include "base/process.h"
+#include "gate/files.h"
+#include "monitor/steps.h"
+#include "undo/settle.h"
+
+#define ROUND_US 100000
+#define ROUNDS_A_SYNC 20
+#define FILES_AT_ONCE 32 /* held calls wait meanwhile */
+
+static void settle_gently(struct undo_store *store)
+{
+	for (size_t left = undo_count_unsettled(store); left > FILES_AT_ONCE;
+	     left -= FILES_AT_ONCE) {
+		undo_settle_some(store, FILES_AT_ONCE);
+		pthread_mutex_unlock(&store->lock);
+		sched_yield();
+		pthread_mutex_lock(&store->lock);
+	}
+}
+
+static void make_round(struct monitor *monitor, bool syncs)
+{
+	struct undo_store *store = &monitor->gate.files->store;
+
+	pthread_mutex_lock(&store->lock);
+	steps_catch_up(monitor);
+	undo_notice_outside(store);
+	/* Any failure comes up again at the run's next change. */
+	(void)journal_flush(&store->journal);
+	if (syncs) {
+		settle_gently(store);
+		(void)undo_make_durable(store, false);
+	}
+	pthread_mutex_unlock(&store->lock);
+}
+
+static void *settle_forever(void *argument)
+{
+	struct monitor *monitor = argument;
+
+	/* A container's files belong to many users. */
+	if (!monitor->plan->container && thread_become(monitor->plan->user))
+		abort();
+	for (unsigned int round = 1;; round++) {
+		usleep(ROUND_US);
+		pthread_mutex_lock(&monitor->files_lock);
+		make_round(monitor, round % ROUNDS_A_SYNC == 0);
+		pthread_mutex_unlock(&monitor->files_lock);
+	}
+}
+
+int settler_start(struct monitor *monitor)
+{
+	int error = thread_start(settle_forever, monitor);
+
+	return error ? log_errno(error, "cannot start the journal's thread") : 0;
+}

@@ -1,0 +1,33 @@
+/* What must be noted and copied before a file changes, so that each step can be taken back. */
+#pragma once
+
+#include "undo/store.h"
+
+/* The file holds an edit from outside that this step has no copy of. The next step can have one. */
+#define UNDO_NEEDS_STEP (-ERESTART)
+
+struct undo_file {
+	int fd;
+	const struct statx *status;
+	const char *path; /* NULL when it has lost the name that it was opened by */
+};
+
+/* Each does nothing the second time in a step, nor for a file that the step made. */
+int undo_keep_attributes(struct undo_store *store, const struct undo_file *file);
+int undo_keep_content(struct undo_store *store, const struct undo_file *file);
+/* Before the file loses its name, which often needs no copy. `replaced`: another takes it. */
+int undo_keep_removed(struct undo_store *store, const struct undo_file *file, bool replaced);
+/* Must follow if the file kept its name after all. */
+void undo_not_removed(struct undo_store *store, const struct undo_file *file);
+/* For when the change goes ahead although it could not be kept. */
+void undo_lose(struct undo_store *store, const struct undo_file *file);
+/* Before a name is made where there is none. */
+void undo_before_making(struct undo_store *store, const char *path);
+
+/* Once the file was made, opened for writing, moved or given other attributes. It may be O_PATH. */
+void undo_changed(struct undo_store *store, const char *path, int file, bool written);
+/* Notes which of the unsettled files others have written to. */
+void undo_notice_outside(struct undo_store *store);
+/* Whether another file is in its place, it has another mode, or it changed while settled. */
+bool undo_changed_outside(const struct undo_store *store, const struct node *node,
+			  const struct undo_file *file);

@@ -1,0 +1,29 @@
+/* Notes how the run has left its files, so that later edits can be told from its own. */
+#pragma once
+
+#include "undo/store.h"
+
+/* Settles at most `count` of the files, oldest first. One that is still open goes to the end. */
+void undo_settle_some(struct undo_store *store, size_t count);
+size_t undo_count_unsettled(const struct undo_store *store);
+/*
+ * After this, what a power cut leaves of the changes so far can be undone. `asked`: the run is
+ * about to sync them. The lock is dropped while the disk works.
+ */
+int undo_make_durable(struct undo_store *store, bool asked);
+
+/* Whether the file that the run last opened for writing is open still. */
+bool undo_is_still_writing(const struct undo_store *store);
+
+/* Ends the current step. `note` is the next one's NOTE_STEP. */
+void undo_begin_step(struct undo_store *store, struct note *note);
+/* Settles every file and writes all notes, for another process to read or add to. */
+int undo_pause(struct undo_store *store);
+/* Takes in what that process has added. */
+int undo_resume(struct undo_store *store);
+/* Once nothing of the run is alive, or an undo is done. `flags` are those of NOTE_END. */
+int undo_end(struct undo_store *store, unsigned int flags);
+/* For a journal whose writer has died: what changed until just after its last note is its work. */
+void undo_end_abruptly(struct undo_store *store);
+/* Its writer may also have linked a file into the store, and then not removed it. */
+void undo_discard_needless_links(struct undo_store *store);

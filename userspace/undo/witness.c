@@ -1,0 +1,66 @@
+#include "undo/witness.h"
+
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/pidfd.h>
+
+#include "base/log.h"
+#include "base/process.h"
+#include "undo/settle.h"
+#include "undo/watch.h"
+
+/* A process that ends releases its descriptors from the highest down. */
+enum {
+	FD_WATCH,
+	FD_MONITOR,
+	FD_RUN,
+	FD_FOLDER,
+	FD_JOURNAL,
+};
+
+static int bear_witness(const struct undo_store *monitors, const struct user *user, int monitor,
+			int run)
+{
+	int fds[] = { watch_fd(monitors->watch), monitor, run, monitors->copies.folder,
+		      monitors->journal.fd };
+	struct undo_store store = UNDO_STORE_EMPTY;
+
+	process_detach(WITNESS_NAME, fds, ARRAY_SIZE(fds));
+	if (chdir("/") || user_become(user))
+		return -EPERM;
+	process_await(FD_MONITOR);
+	process_await(FD_RUN);
+
+	/* An undo of the live run may be at work. */
+	flock(FD_FOLDER, LOCK_EX);
+	store.copies.folder = FD_FOLDER;
+	store.journal.fd = FD_JOURNAL;
+	int error = undo_store_read(&store) ?: journal_cut(&store.journal, store.journal.length);
+	if (error || store.ended)
+		return error;
+	undo_discard_needless_links(&store);
+	return undo_end(&store, END_ABRUPT);
+}
+
+int witness_start(const struct undo_store *store, const struct user *user, int run)
+{
+	cleanup_fd int monitor = pidfd_open(getpid(), 0);
+	pid_t pid = monitor < 0 ? -1 : fork();
+
+	if (!pid)
+		_exit(bear_witness(store, user, monitor, run) != 0);
+
+	int witness = pid < 0 ? -errno : or_errno(pidfd_open(pid, 0));
+	return witness < 0 ? log_errno(witness, "cannot start the journal's witness") : witness;
+}
+
+void witness_dismiss(int witness, struct undo_store *store)
+{
+	/* The witness shares the lock, and would keep that until it is gone. */
+	flock(store->journal.fd, LOCK_UN);
+	undo_store_close(store);
+	if (witness < 0)
+		return;
+	pidfd_send_signal(witness, SIGKILL, NULL, 0);
+	close(witness);
+}
