@@ -15,7 +15,7 @@ PACKAGES_TO_CHECK=(
 	libcmocka-dev libclang-rt-dev llvm
 	bats jq git procps socat bubblewrap openssh-client dropbear-bin npm
 	bind9-dnsutils musl-tools golang-go tmux zsh fish man-db systemd runc libcap2-bin
-	strace sqlite3 "$(printf "libpython3.%s-testsuite|" 11 12 13)libpython3.14-testsuite"
+	strace sqlite3 e2fsprogs xfsprogs "$(printf "libpython3.%s-testsuite|" 11 12 13)libpython3.14-testsuite"
 	chromium fonts-dejavu-core libestr0 libfastjson4 liblognorm5
 	qemu-system-x86 busybox-static cpio kmod xz-utils mmdebstrap debian-archive-keyring
 )

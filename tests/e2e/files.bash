@@ -44,3 +44,42 @@ make_repository() {
 store() {
 	find "$STATE" -type d -name undo | sort | tail -n 1
 }
+
+# start_agent [OPTION]...: a live run, whose agent is a shell that reads its commands from `agent`.
+start_agent() {
+	local folder
+
+	folder=$(mktemp -d "$BATS_TEST_TMPDIR/agent.XXXXXX")
+	mkfifo "$folder"/{in,out}
+	exec {TO_AGENT}<>"$folder/in" {FROM_AGENT}<>"$folder/out"
+	background guarded "$@" -- bash -c 'exec bash <&8' 8<&"$TO_AGENT" >&"$FROM_AGENT"
+	AGENT=$!
+	agent :
+}
+
+# agent LINE: returns once the live run has done that. What it printed is in $output.
+agent() {
+	local line
+
+	output=
+	echo "$1; echo \"finished \$?\"" >&"$TO_AGENT"
+	while read -rt 30 -u "$FROM_AGENT" line && [[ $line != finished* ]]; do
+		output+=$line$'\n'
+	done
+	[[ $line == "finished 0" ]] || fail "the agent's \"$1\" ended with: $line"
+}
+
+end_agent() {
+	echo exit >&"$TO_AGENT"
+	wait "$AGENT"
+}
+
+# step_with TEXT: the number of the last run's step whose command holds the text.
+step_with() {
+	driftgate diff last --steps --json | jq -e --arg text "$1" 'select(.command | contains($text)).step'
+}
+
+# The bytes that the latest run's journal and copies take on the disk.
+kept_bytes() {
+	du -sB1 "$(store)" | cut -f1
+}

@@ -254,14 +254,13 @@ static enum conflict check_copy(struct undo_store *store, const struct change *c
 	const struct version *version = change->version;
 	struct copy *copy = copies_find(&store->copies, version->copy);
 
-	/* The run only moved it or changed its attributes, and someone else removed it. */
-	if (!copy && (change->origin->is_edited || change->origin->outside))
+	if (!copy && version->lost && !undo_in_agent_place(store, change->path))
+		return CONFLICT_COPY_DROPPED;
+	/* The run only moved it or changed its attributes, and then someone else removed it. */
+	if (!copy)
 		return CONFLICT_NO_COPY;
-	if (!copy && version->lost)
-		return undo_in_agent_place(store, change->path) ? CONFLICT_NO_COPY
-								: CONFLICT_COPY_DROPPED;
 
-	cleanup_fd int fd = copy ? copies_open(&store->copies, copy) : -EBADMSG;
+	cleanup_fd int fd = copies_open(&store->copies, copy);
 	if (fd < 0)
 		return fd == -ENODATA	? CONFLICT_COPY_DROPPED
 		       : fd == -ETXTBSY ? CONFLICT_COPY_CHANGED

@@ -170,17 +170,25 @@ static int convert_packed(struct conversion *conversion, const struct note *note
 	return 0;
 }
 
-static void convert_left(struct conversion *conversion, struct note note)
+/* So that a copy that has gone missing is not taken for one that was never needed. */
+static void expect_copy(struct conversion *conversion, const char *path)
 {
-	const struct node *node = history_node(&conversion->history, note.path);
+	const struct node *node = history_node(&conversion->history, path);
 	const struct version *version = node && node->origin ? node->origin->version : NULL;
 	const struct old_file *file =
 		version ? file_with(conversion, &version->facts.identity) : NULL;
+
+	if (file && S_ISREG(version->facts.mode) && !version->copy && !version->lost)
+		emit_own_copy(conversion, file, path, true);
+}
+
+static void convert_left(struct conversion *conversion, struct note note)
+{
 	uint64_t fingerprint = note.facts.fingerprint;
 
 	/* Only a file with a copy was given a fingerprint. */
-	if (fingerprint && file && !version->copy && !version->lost)
-		emit_own_copy(conversion, file, note.path, true);
+	if (fingerprint || !note.facts.mode)
+		expect_copy(conversion, note.path);
 	/* That of a large file was the time of its last change. */
 	if (fingerprint > (1ULL << 32)) {
 		note.facts.changed =
@@ -220,6 +228,8 @@ static int convert_note(struct conversion *conversion, enum old_kind kind, struc
 
 		emit(conversion, (struct note){ NOTE_AGAIN, .path = folder });
 	}
+	if (kind == OLD_GONE || kind == OLD_MOVE)
+		expect_copy(conversion, kind == OLD_GONE ? note.path : note.extra);
 	if (kind == OLD_PACKED)
 		return convert_packed(conversion, &note);
 	if (kind == OLD_BEFORE)

@@ -189,6 +189,9 @@ static void empty(struct history *history, struct node *top)
 	for (struct node *node = top;;) {
 		while (node->children)
 			node = node->children;
+		/* The run empties a folder name by name, so someone else has removed this. */
+		if (node != top && !node->prev && !node->deadline)
+			node->outside = history->step + 1;
 		clear(history, node);
 		if (node == top)
 			break;

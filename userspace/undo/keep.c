@@ -301,6 +301,12 @@ static int copy(struct keeping *keeping, const struct copy *same)
 		error = copy_once(keeping, fd, same);
 	while (error == ROOM_CHANGED || (error == -ENOSPC && room_free_disk(keeping->store)));
 
+	/* An agent that cannot write its own files cannot work at all. */
+	if (error && keeping->fate != FATE_DELETED && !keeping->store->undoing &&
+	    undo_in_agent_place(keeping->store, keeping->file->path)) {
+		note_lost(keeping, 0);
+		return 0;
+	}
 	if (!error || keeping->precious)
 		return error;
 	note_lost(keeping, LOST_BETWEEN | LOST_NO_ROOM);

@@ -174,15 +174,17 @@ static void find_other_use(const struct window *window, struct repository *repos
 	fts_close(walk);
 
 	/* The run may have come to a file only after someone else had changed it. */
-	list_for_each(item, &repository->changes) {
-		const struct change *change = *item;
+	list_for_each(item, &window->history.origins) {
+		const struct origin *origin = *item;
+		const struct facts *found = &origin->version->facts;
 
-		if (!change->version || S_ISDIR(change->mode) || window->is_redo ||
-		    moment_nanoseconds(change->version->facts.modified) < window->start)
+		if (S_ISDIR(found->mode) || window->is_redo ||
+		    moment_nanoseconds(found->modified) < window->start ||
+		    !path_within(origin->path, repository->path))
 			continue;
-		note_use(repository, change->path);
-		repository->index_written |= is_index(repository_name_of(change));
-		repository->index_is_later |= is_index(repository_name_of(change));
+		note_use(repository, origin->path);
+		repository->index_is_later |=
+			is_index(path_relative(origin->path, repository->path));
 	}
 }
 
@@ -321,7 +323,7 @@ static void judge(const struct undo_store *store, const struct window *window,
 			is_blocked = true;
 	}
 
-	if (repository->index_written && (!index_goes_back || repository->index_is_later))
+	if ((repository->index_written && !index_goes_back) || repository->index_is_later)
 		repository->used = true;
 	if (is_blocked || (repository->is_whole && repository->used))
 		hold(repository, HELD_CHANGED);

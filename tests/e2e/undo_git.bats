@@ -1,0 +1,129 @@
+#!/usr/bin/env bats
+# A repository is sound after any undo, and the user's commits stay.
+# shellcheck disable=SC2016 # scripts are expanded by the shell that runs them
+
+load helpers
+load files
+
+RUN_COMMITS='echo run >>src/a.c; echo new >new; git add -A; git commit -qm run'
+
+setup() {
+	scene_up
+	make_repository
+}
+
+is_sound() {
+	run -0 bare git fsck --no-dangling
+	[[ ! $output ]]
+}
+
+subjects() {
+	bare git log --format=%s "$@" | paste -sd' '
+}
+
+@test "a commit is taken back although the user has run git status" {
+	inside "$RUN_COMMITS"
+	outside 'touch -d tomorrow src/b.c; git status'
+	driftgate undo last
+	is_sound
+	[[ $(subjects) == first && ! $(bare git status --porcelain) ]]
+}
+
+@test "so is what the run only staged, but not once the user has staged work of their own" {
+	inside 'echo run >>src/a.c; git add -A'
+	outside 'touch -d tomorrow src/b.c; git status'
+	driftgate undo last
+	[[ ! $(bare git status --porcelain) ]]
+
+	inside "$RUN_COMMITS"
+	outside 'echo own >own; git add own; rm own'
+	run -1 driftgate undo last
+	is_sound
+	[[ $(bare git show :own) == own ]]
+}
+
+@test "the user's commit stays on its branch, after the run or during it, and with --force too" {
+	local force
+
+	inside "$RUN_COMMITS"
+	outside 'echo own >own; git add own; git commit -qm own'
+	for force in "" --force; do
+		run -1 driftgate undo last $force
+		contains "$output" "conflict: .git is left as it is"
+		is_sound
+		[[ $(subjects) == "own run first" && $(<src/a.c) == one && -e own ]]
+	done
+
+	outside 'git reset -q --hard'
+	start_agent
+	agent 'git commit -q --allow-empty -m before'
+	outside 'git commit -q --allow-empty -m between'
+	agent 'git commit -q --allow-empty -m after'
+	end_agent
+	run -1 driftgate undo last
+	is_sound
+	contains "$(subjects)" between
+}
+
+@test "objects stay for a branch, tag or stash that the run never knew" {
+	local keep
+
+	for keep in 'branch mine' 'tag mine' 'update-ref refs/stash HEAD' 'worktree add -q --detach ../tree'; do
+		inside "$RUN_COMMITS; git commit -q --allow-empty -m '$keep'"
+		outside "git $keep"
+		driftgate undo last
+		is_sound
+		[[ $(subjects) == first ]]
+		contains "$(subjects --all)" "$keep"
+	done
+}
+
+@test "no ref goes back to a commit that has been pruned since" {
+	outside 'git checkout -qb topic; echo x >x; git add x; git commit -qm topic; git checkout -q main
+		git reflog expire --expire=now --all'
+	inside 'git branch -D topic'
+	outside 'git prune --expire=now'
+	run -1 driftgate undo last
+	contains "$output" pruned
+	is_sound
+}
+
+@test "a repository that the run made stays whole once the user has used it" {
+	inside 'git init -q -b main inner; cd inner; echo run >file; git add .; git commit -qm run'
+	outside 'cd inner; git branch mine'
+	run -1 driftgate undo last --force
+	cd inner
+	is_sound
+	[[ $(subjects mine) == run ]]
+}
+
+@test "a path in a git folder takes all that belongs with it" {
+	local path
+
+	inside "$RUN_COMMITS"
+	for path in .git/objects .git/refs .git/index; do
+		driftgate undo last $path
+		is_sound
+		[[ $(subjects) == first && -e new ]]
+		driftgate undo last --redo
+		is_sound
+		[[ $(subjects) == "run first" ]]
+	done
+}
+
+@test "diff sums a git folder up in a line, unless it is asked" {
+	local before after
+
+	outside 'git branch old; git pack-refs --all'
+	before=$(bare git rev-parse --short=7 HEAD)
+	inside "$RUN_COMMITS; git branch -D old; git checkout -qb topic; git config user.name Run"
+	after=$(bare git rev-parse --short=7 HEAD)
+
+	run -0 --separate-stderr driftgate diff last --brief
+	contains "$output" "modified   .git/  (HEAD main -> topic, main $before -> $after, old deleted at $before, topic created at $after;"
+	contains "$output" "modified   .git/config"
+	lacks "$output" objects
+	driftgate diff last --json | jq -se 'map(select(.type == "repository").refs[].name) | length == 4'
+	contains "$(driftgate diff last --brief --git)" "created    .git/objects/"
+	contains "$(driftgate diff last .git/HEAD)" "+ref: refs/heads/topic"
+}

@@ -1,0 +1,184 @@
+#!/usr/bin/env bats
+# `undo` takes back only what is the run's.
+# shellcheck disable=SC2016 # scripts are expanded by the shell that runs them
+
+load helpers
+load files
+
+@test "what the user does to a file while the run is live is a conflict" {
+	local name names=(appended saved-over moved-over in-place removed mode made)
+
+	for name in "${names[@]::6}" untouched; do
+		user_file "$name" older
+	done
+	start_agent
+	agent "sh -c 'for name in ${names[*]} untouched; do echo run >>\$name; done'"
+	outside 'echo own >>appended; echo own >draft; mv draft saved-over; echo own >../draft
+		mv ../draft moved-over; touch -r in-place ../time; echo own 1<>in-place
+		touch -r ../time in-place; rm removed; chmod 600 mode; echo own >>made'
+	end_agent
+	remember
+
+	run -1 driftgate undo last
+	for name in "${names[@]}"; do
+		contains "$output" "conflict: $name is left"
+	done
+	[[ $(<untouched) == older ]]
+	[[ $(cat appended saved-over moved-over made) == $'older\nrun\nown\nown\nown\nrun\nown' ]]
+	[[ $(<in-place) == own* && ! -e removed && $(stat -c %a mode) == 600 ]]
+}
+
+@test "it stays one when the run goes on to edit, replace or delete that file, and can be reached" {
+	local name way=('echo more >>$name' 'sed -i s/run/RUN/ $name' 'rm $name' 'echo anew >$name')
+
+	for name in 0 1 2 3; do
+		user_file $name older
+		# All of it is one command, and so would be one step.
+		background inside "sh -c 'name=$name; echo run >>\$name; : >ready; read -r go <../go; ${way[name]}'"
+		outside 'rm -f ../go; mkfifo ../go'
+		eventually test -e ready
+		outside "echo own >>$name; rm ready; echo >../go"
+		wait $!
+
+		run -1 driftgate undo last
+		contains "$output" "conflict: $name is left as it is: it was changed from outside the run"
+		driftgate undo last --before 2
+		[[ $(<$name) == $'older\nrun\nown' ]]
+	done
+}
+
+@test "a second run's edit is a conflict, and none once that run is undone" {
+	remember
+	start_agent --name first
+	agent 'echo first >>notes.txt'
+	driftgate diff first --brief
+	inside --name second 'echo second >>notes.txt'
+
+	run -1 driftgate undo first
+	[[ $(<notes.txt) == *second ]]
+	driftgate undo second
+	end_agent
+	driftgate undo first
+	as_remembered
+}
+
+@test "a row that the user inserts is not erased by a run that only selects" {
+	local mode
+
+	for mode in delete wal; do
+		outside "rm -f dev.db*; sqlite3 dev.db 'pragma journal_mode=$mode; create table t(x)'"
+		start_agent
+		agent "coproc sqlite3 dev.db; echo 'select count(*) from t;' >&\${COPROC[1]}; read -ru \${COPROC[0]}"
+		outside "sqlite3 dev.db 'insert into t values (1)'"
+		agent "echo .quit >&\${COPROC[1]}; wait"
+		end_agent
+		run driftgate undo last
+		[[ $(bare sqlite3 dev.db 'select x from t') == 1 ]]
+
+		start_agent
+		agent "sqlite3 dev.db 'select x from t'; sleep 0"
+		driftgate diff last --steps
+		outside "sqlite3 dev.db 'insert into t values (2)'"
+		agent "sqlite3 dev.db 'select x from t'"
+		end_agent
+		driftgate undo last
+		[[ $(bare sqlite3 dev.db 'select sum(x) from t') == 3 ]]
+	done
+}
+
+@test "a write through a mapping is seen, and a file that is open for writing elsewhere is left" {
+	local map='import mmap, os; mmap.mmap(os.open("mapped", os.O_RDWR), 0)[0] = 88'
+
+	user_file mapped older
+	start_agent
+	agent 'exec 5>>mapped; echo run >>notes.txt'
+	bare /usr/bin/python3 -c "$map"
+	end_agent
+	background bare sh -c 'exec 4>>notes.txt; : >../ready; exec sleep 60'
+	eventually test -e ../ready
+
+	run -1 driftgate undo last
+	contains "$output" "conflict: notes.txt is left as it is: a program outside the run has it open"
+	[[ $(<mapped) == Xlder && $(<notes.txt) == *run ]]
+}
+
+@test "the run's own writes from a nested sandbox are no conflict" {
+	remember
+	guarded -- bwrap --dev-bind / / --unshare-pid bash -c \
+		'for i in $(seq 1200); do /bin/echo $i >>notes.txt; done; echo new >new'
+	driftgate undo last
+	as_remembered
+}
+
+@test "an edit from outside is known although the monitor is killed" {
+	start_agent
+	agent 'exec 5>>notes.txt; echo run >&5'
+	outside 'echo own >>notes.txt'
+	sleep 0.3
+	kill -KILL "$AGENT"
+	run -1 driftgate undo last
+	[[ $(<notes.txt) == *own ]]
+}
+
+@test "what --force overwrites or removes comes back with --redo" {
+	inside 'echo run >notes.txt; echo run >made; rm .env'
+	outside 'echo own >notes.txt; echo own >made; echo own >.env'
+	remember
+	driftgate undo last --force
+	[[ $(<notes.txt) == "ordinary notes" && ! -e made && $(<.env) == API_KEY=* ]]
+	driftgate undo last --redo
+	as_remembered
+}
+
+@test "last is this workspace's last run, and undo and diff take no other unasked" {
+	user_file ../other/file older
+	user_file ../other/inner/file older
+	user_file ../none/file older
+	user_file below/file older
+	inside --name here 'rm notes.txt'
+	(cd ../other/inner && inside --name inner 'rm file')
+	(cd ../other && inside --name there 'rm file')
+
+	cd below
+	contains "$(driftgate log last)" notes.txt
+	driftgate diff last --json | jq -e --arg path "$WORKSPACE" '.run == "here" and .workspace == $path'
+	run -0 driftgate undo last
+	contains "$output" "run here in $WORKSPACE"
+	[[ -e ../notes.txt && ! -e ../../other/file ]]
+
+	cd ../../other/inner
+	run -0 driftgate diff last
+	contains "$output" "run inner in"
+
+	cd ../../none
+	run -2 driftgate undo last
+	contains "$output" "worked in $USER_HOME/other"
+	run -2 driftgate diff last
+	contains "$(driftgate log last)" other/file
+	driftgate undo there
+	[[ -e ../other/file ]]
+}
+
+@test "what is deleted in an agent's folder comes back, and its conversation is not rolled back" {
+	local own=$USER_HOME/.claude
+
+	user_file "$own/projects/shop/old.jsonl" old
+	user_file "$own/projects/shop/resumed.jsonl" first
+	user_file "$own/history.jsonl" first
+	user_file "$own/todos/list" older
+	user_file "$own/state.db-wal" stale
+	start_agent --profile claude --model-host model.example.test
+	agent 'cd ~/.claude; echo second | tee -a history.jsonl >>projects/shop/resumed.jsonl'
+	agent 'echo new >projects/shop/new.jsonl; echo new >session; : >todos/list; rm state.db-wal'
+	agent 'curl -s model.example.test; rm -rf projects; echo third >>history.jsonl'
+	end_agent
+	logged '.kind == "delete" and .reversibility == "partial"'
+
+	driftgate undo last
+	cd "$own"
+	[[ $(cat projects/shop/*) == $'new\nold\nfirst\nsecond' ]]
+	[[ $(cat history.jsonl session todos/list) == $'first\nsecond\nthird\nnew' && ! -e state.db-wal ]]
+	cd "$WORKSPACE"
+	driftgate undo last "$own/todos/list"
+	[[ $(<"$own/todos/list") == older ]]
+}
