@@ -43,7 +43,7 @@ install: $(BUILD)/driftgate man
 	install -Dm644 packaging/completions/driftgate.fish "$(FISH_COMPLETION)"
 	install -Dm644 packaging/driftgate-agent@.service.in "$(UNIT)"
 	sed -i 's|@BINDIR@|$(BINDIR)|' "$(UNIT)"
-	install -Dm644 -t "$(DOCDIR)" README.md SECURITY.md LICENSE
+	install -Dm644 -t "$(DOCDIR)" README.md CHANGELOG.md SECURITY.md LICENSE
 	install -Dm644 -t "$(DOCDIR)/docs" docs/*.md
 	install -Dm644 -t "$(DOCDIR)/rules" rules/*.yaml
 	install -Dm644 -t "$(DOCDIR)/rules/tasks" rules/tasks/*.yaml

@@ -70,7 +70,8 @@ for turn in range(1, 4):
 	start_agent
 	number=0
 	while read -r line; do
-		snapshot >"$BATS_TEST_TMPDIR/$((++number))"
+		((++number))
+		snapshot >"$BATS_TEST_TMPDIR/$number"
 		agent "sh -c '$line'"
 	done <<<"$script"
 	end_agent

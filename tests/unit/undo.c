@@ -1,11 +1,8 @@
-#include <ftw.h>
-
 #include "gate/mounts.h"
 #include "support.h"
-#include "undo/content.h"
+#include "undo/delta.h"
 #include "undo/load.h"
 #include "undo/prune.h"
-#include "undo/store.h"
 
 static int enter_scratch(void **state)
 {
@@ -13,21 +10,17 @@ static int enter_scratch(void **state)
 	return !mkdtemp(*state) || chdir(*state);
 }
 
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *place)
-{
-	return remove(path);
-}
-
 static int leave_scratch(void **state)
 {
 	cleanup_free char *folder = *state;
 
-	return chdir("/") || nftw(folder, remove_one, 8, FTW_DEPTH | FTW_PHYS);
+	file_remove_tree(folder);
+	return chdir("/");
 }
 
 static void apply(struct history *history, enum note_kind kind, const char *path, const char *other)
 {
-	struct note note = note_of_paths(kind, path, other);
+	struct note note = note_with_text(kind, path, other);
 
 	history_apply(history, &note);
 }
@@ -41,19 +34,19 @@ static void assert_now_at(const struct history *history, const char *before, con
 
 static void files_are_traced_through_moves(void **state)
 {
-	cleanup_history struct history history = HISTORY_EMPTY;
+	cleanup_history struct history history = { 0 };
 
 	apply(&history, NOTE_BEFORE, "/w/src", "");
 	apply(&history, NOTE_MOVE, "/w/src", "/w/lib");
 	apply(&history, NOTE_BEFORE, "/w/lib/deep/a", "");
 	assert_now_at(&history, "/w/src/deep/a", "/w/lib/deep/a");
-	assert_true(origin_in_place(history_origin(&history, "/w/src/deep/a")));
-	assert_false(origin_in_place(history_origin(&history, "/w/src")));
+	assert_true(history_is_home(&history, history_origin(&history, "/w/src/deep/a")));
+	assert_false(history_is_home(&history, history_origin(&history, "/w/src")));
 
 	apply(&history, NOTE_MADE, "/w/new", "");
 	apply(&history, NOTE_SWAP, "/w/new", "/w/lib/deep/a");
 	assert_now_at(&history, "/w/src/deep/a", "/w/new");
-	assert_ptr_equal(history_displaced(&history, history_node(&history, "/w/lib/deep/a")),
+	assert_ptr_equal(history_displaced(&history, "/w/lib/deep/a"),
 			 history_origin(&history, "/w/src/deep/a"));
 
 	apply(&history, NOTE_MOVE, "/w/lib/deep/a", "/w/new");
@@ -61,52 +54,169 @@ static void files_are_traced_through_moves(void **state)
 	assert_true(history_node(&history, "/w/new")->made);
 }
 
-static struct history *start_run(struct undo_store *store, const char *name)
+static void start_run(struct undo_store *store, const char *name)
 {
-	const struct user user = { .uid = getuid(), .gid = getgid() };
+	const struct user user = { getuid(), getgid(), .home = "/nonexistent" };
+	const strings_t none = { 0 };
 
 	assert_int_equal(mkdir(name, 0700), 0);
-	assert_int_equal(undo_store_create(store, name, &user, &(strings_t){ 0 }, 0), 0);
-	return &store->history;
+	assert_int_equal(undo_store_create(store, &(struct undo_config){ name, name, &user, "/w",
+									 &none, &none, 0 }),
+			 0);
+}
+
+static int read_run(struct undo_store *store, const char *name)
+{
+	undo_store_close(store);
+	return undo_open(store, name, name, false)
+		       ?: undo_read(store, name, NULL, true, &(bool){ false });
 }
 
 static void what_a_kill_left_unfinished_is_dropped(void **state)
 {
 	cleanup_free char *path = path_join(*state, "run");
-	cleanup_history struct history read = HISTORY_EMPTY;
-	struct note move = note_of_paths(NOTE_MOVE, path, "/elsewhere");
-	struct undo_store store;
+	cleanup_store struct undo_store written, read = UNDO_STORE_EMPTY;
+	struct note move = note_with_text(NOTE_MOVE, path, "/elsewhere");
 	struct statx status;
-	struct history *written = start_run(&store, "run");
 
+	start_run(&written, "run");
 	assert_int_equal(file_status(AT_FDCWD, path, &status), 0);
 	move.facts = facts_of(&status);
-	assert_int_equal(history_note(written, &(struct note){ NOTE_MADE, .path = path }), 0);
-	assert_int_equal(journal_append(&written->journal, &move), 0);
+	undo_note(&written, &(struct note){ NOTE_MADE, .path = path });
+	assert_int_equal(undo_intend(&written, &move), 0);
 
 	for (int cut = 0; cut < 2; cut++) {
-		assert_int_equal(ftruncate(written->journal.fd, written->journal.length - cut), 0);
-		assert_int_equal(history_open(&read, "run", "run", HISTORY_TO_READ), 0);
-		assert_true(history_node(&read, path)->made);
-		assert_int_equal(read.journal.length, written->journal.last);
-		history_close(&read);
+		assert_int_equal(ftruncate(written.journal.fd, written.journal.length - cut), 0);
+		assert_int_equal(read_run(&read, "run"), 0);
+		assert_true(history_node(&read.run, path)->made);
+		assert_int_equal(read.journal.length, move.offset);
 	}
-	history_close(written);
 }
 
 static void bad_journals_are_refused(void **state)
 {
-	cleanup_history struct history read = HISTORY_EMPTY;
-	struct undo_store store;
-	struct history *written = start_run(&store, "run");
+	cleanup_store struct undo_store written, read = UNDO_STORE_EMPTY;
 
-	journal_append(&written->journal, &(struct note){ NOTE_GONE, .path = "/w/../etc" });
-	assert_refused(history_open(&read, "run", "run", HISTORY_TO_READ), "damaged");
-	history_close(&read);
+	start_run(&written, "run");
+	undo_note(&written, &(struct note){ NOTE_MADE, .path = "/w/../etc" });
+	assert_int_equal(undo_sync(&written, false), 0);
+	assert_refused(read_run(&read, "run"), "damaged");
 
-	assert_int_equal(pwrite(written->journal.fd, "\x7f", 1, 16), 1);
-	assert_refused(history_open(&read, "run", "run", HISTORY_TO_READ), "another version");
-	history_close(written);
+	assert_int_equal(pwrite(written.journal.fd, "\x7f", 1, 16), 1);
+	assert_refused(read_run(&read, "run"), "another version");
+}
+
+/* Seeded, so that a failure can be repeated. */
+static unsigned int below(unsigned int limit)
+{
+	static unsigned int seed = 1;
+
+	return rand_r(&seed) % limit;
+}
+
+static void fill_sparsely(void *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++)
+		((char *)bytes)[i] = (char)(below(3) ? 0 : below(256));
+}
+
+static void notes_are_read_as_they_were_written(void **state)
+{
+	static const char *const paths[] = { "/", "/a", "/a/b", "/a/bc/d", "/ab", NULL };
+	cleanup(note_coder_reset) struct note_coder writer = { 0 }, reader = { 0 };
+	char extra[40], bytes[1024];
+
+	for (off_t offset = 0; offset < 1000000;) {
+		struct note note = { NOTE_COPY,
+				     below(1 << 13),
+				     .path = paths[below(ARRAY_SIZE(paths))],
+				     .extra = extra,
+				     .extra_size = below(sizeof(extra)),
+				     .offset = offset };
+		struct note read = { .offset = offset };
+
+		fill_sparsely(&note.facts, below(sizeof(note.facts) + 1));
+		fill_sparsely(&note.copy, below(sizeof(note.copy) + 1));
+		fill_sparsely(extra, note.extra_size);
+		if (!below(20))
+			note_coder_reset(&writer);
+
+		size_t size = note_encode(&writer, &note, bytes);
+		assert_in_range(size, 1, note_size_bound(&note));
+		assert_int_equal(note_decode(&reader, bytes, size - 1, &read), -EBADMSG);
+		assert_int_equal(note_decode(&reader, bytes, size, &read), size);
+		assert_int_equal(read.flags, note.flags);
+		assert_memory_equal(&read.facts, &note.facts, sizeof(note.facts));
+		assert_memory_equal(&read.copy, &note.copy, sizeof(note.copy));
+		assert_string_equal(read.path ?: "", note.path ?: "");
+		assert_int_equal(read.extra_size, note.extra_size);
+		assert_memory_equal(read.extra, extra, note.extra_size);
+		offset += (off_t)size;
+	}
+}
+
+#define FILE_BYTES_MAX 200000
+
+static off_t edit_at_random(int file)
+{
+	char bytes[2000];
+
+	fill_sparsely(bytes, sizeof(bytes));
+	if (!below(4))
+		assert_int_equal(ftruncate(file, below(FILE_BYTES_MAX)), 0);
+	else
+		assert_int_equal(file_write_at(file, bytes, below(sizeof(bytes)),
+					       below(2)
+						       ? below(FILE_BYTES_MAX)
+						       : lseek(file, 0, SEEK_END) % FILE_BYTES_MAX),
+				 0);
+	return lseek(file, 0, SEEK_END);
+}
+
+static void a_chain_of_deltas_gives_each_version(void **state)
+{
+	static uint64_t blocks[2][FILE_BYTES_MAX / 256];
+	cleanup_fd int file = file_of_text(""), rebuilt = file_of_text("");
+	struct delta_base base = { blocks[0], 0 };
+
+	for (int round = 1; round < 400; round++) {
+		struct digest digest = { 0, blocks[round % 2], ARRAY_SIZE(blocks[0]) };
+		cleanup_free char *pieces = NULL;
+		off_t size = edit_at_random(file);
+
+		ssize_t length =
+			delta_make(file, size, &base, 2 * FILE_BYTES_MAX, &digest, &pieces);
+		assert_true(length >= 0);
+		assert_int_equal(delta_apply(rebuilt, size, pieces, length), 0);
+		assert_true(content_same(file, rebuilt));
+		assert_int_equal(digest_checksum(&digest, size),
+				 content_checksum(rebuilt, size, NULL));
+		base = (struct delta_base){ digest.blocks, size };
+	}
+}
+
+static void holes_make_no_difference_to_content(void **state)
+{
+	static char one[2 * FILE_BYTES_MAX], other[2 * FILE_BYTES_MAX];
+	cleanup_fd int source = file_of_text(""), target = file_of_text("");
+
+	for (int round = 0; round < 200; round++) {
+		off_t size = edit_at_random(source);
+
+		edit_at_random(target);
+		assert_int_equal(file_read_at(source, one, sizeof(one), 0), size);
+		bool same = file_read_at(target, other, sizeof(other), 0) == size &&
+			    !memcmp(one, other, size);
+		assert_int_equal(content_same(source, target), same);
+		assert_int_equal(content_same(target, source), same);
+
+		cleanup_fd int dense = file_holding(one, size);
+		assert_int_equal(content_checksum(dense, size, NULL),
+				 content_checksum(source, size, NULL));
+		assert_int_equal(content_overwrite(source, target), 0);
+		assert_int_equal(file_read_at(target, other, sizeof(other), 0), size);
+		assert_memory_equal(one, other, size);
+	}
 }
 
 static bool has_copies(const char *run)
@@ -122,21 +232,21 @@ static void pruning_goes_by_age_and_size(void **state)
 	struct undo_store stores[ARRAY_SIZE(names)];
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		struct history *history = start_run(&stores[i], names[i]);
 		const struct timespec times[2] = { [1].tv_sec = (time_t)i };
 
-		journal_set_kept_bytes(&history->journal, 1000);
-		futimens(history->journal.fd, times);
+		start_run(&stores[i], names[i]);
+		journal_write_header(stores[i].journal.fd, 0, 10 << 20);
+		futimens(stores[i].journal.fd, times);
 		if (i)
-			history_close(history);
+			undo_store_close(&stores[i]);
 	}
-	undo_prune(".", 2, 10000);
+	assert_int_equal(undo_prune(".", 2, 4, 100 << 20), 0);
 	assert_true(!has_copies("older") && has_copies("old"));
-	undo_prune(".", 0, 2500);
+	assert_int_equal(undo_prune(".", 0, 4, 25 << 20), 1);
 	assert_true(!has_copies("old") && has_copies("new"));
-	undo_prune(".", 100, 0);
-	assert_true(!has_copies("new") && has_copies("newest") && has_copies("live"));
-	history_close(&stores[0].history);
+	assert_int_equal(undo_prune(".", 0, 3, 0), 0);
+	assert_true(has_copies("new") && has_copies("newest") && has_copies("live"));
+	undo_store_close(&stores[0]);
 }
 
 static void mount_points_are_unescaped(void **state)
@@ -153,28 +263,6 @@ static void mount_points_are_unescaped(void **state)
 	assert_string_equal(mounts_find(&mounts, 9)->type, "tmpfs");
 }
 
-static void content_is_restored_wherever_it_differs(void **state)
-{
-	static char before[100000], after[sizeof(before) + 1];
-	static const off_t sizes[] = { 0, 1, 32768, 50000, sizeof(before), 2 * sizeof(before) };
-	static const off_t edits[] = { 0, 7, 32768, sizeof(before) - 1, sizeof(before) };
-
-	for (size_t i = 0; i < sizeof(before); i++)
-		before[i] = (char)(i % 251);
-	cleanup_fd int copy = file_holding(before, sizeof(before));
-
-	array_for_each(size, sizes)
-		array_for_each(edit, edits) {
-			cleanup_fd int file = file_holding(before, sizeof(before));
-
-			assert_int_equal(pwrite(file, "\xff", 1, *edit), 1);
-			assert_int_equal(ftruncate(file, *size), 0);
-			assert_int_equal(content_restore(copy, file), 0);
-			assert_int_equal(pread(file, after, sizeof(after), 0), sizeof(before));
-			assert_memory_equal(after, before, sizeof(before));
-		}
-}
-
 #define in_scratch(test) cmocka_unit_test_setup_teardown(test, enter_scratch, leave_scratch)
 
 int main(void)
@@ -184,7 +272,9 @@ int main(void)
 		in_scratch(what_a_kill_left_unfinished_is_dropped),
 		in_scratch(bad_journals_are_refused),
 		in_scratch(pruning_goes_by_age_and_size),
-		cmocka_unit_test(content_is_restored_wherever_it_differs),
+		cmocka_unit_test(notes_are_read_as_they_were_written),
+		cmocka_unit_test(a_chain_of_deltas_gives_each_version),
+		cmocka_unit_test(holes_make_no_difference_to_content),
 		cmocka_unit_test(mount_points_are_unescaped),
 	};
 

@@ -74,6 +74,8 @@ static void check_machine(struct report *report)
 	    "boot a kernel built with CONFIG_CGROUPS");
 	say(report, file_mentions("/proc/sys/kernel/seccomp/actions_avail", "user_notif"),
 	    "seccomp notification", "boot a kernel built with CONFIG_SECCOMP_FILTER");
+	say(report, !access("/proc/sys/fs/fanotify", F_OK), "fanotify",
+	    "boot a kernel built with CONFIG_FANOTIFY");
 	say(report,
 	    !sockets_list(SOCKETS_CONNECTIONS, &sockets) &&
 		    !sockets_bound_at(&(struct unix_place){ 0 }, &inodes),

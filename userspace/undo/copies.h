@@ -57,8 +57,9 @@ struct copies {
 	size_t hashed_blocks;
 };
 
-#define COPIES_EMPTY \
-	((struct copies){ -EBADF, .generation = 1, .packs = { { -EBADF }, { -EBADF } } })
+#define COPIES_EMPTY                               \
+	((struct copies){ -EBADF, .generation = 1, \
+			  .packs = { { .fd = -EBADF }, { .fd = -EBADF } } })
 void copies_close(struct copies *copies);
 
 /* Returns false for a note that makes no sense. */

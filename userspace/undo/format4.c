@@ -272,7 +272,7 @@ static ssize_t convert_next(struct conversion *conversion, const char *bytes, si
 		return -EBADMSG;
 
 	struct note note = {
-		.facts = { { old.device, old.inode },
+		.facts = { { old.device, old.inode, 0 },
 			   old.size,
 			   old.fingerprint,
 			   old.modified,

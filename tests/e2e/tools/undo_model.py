@@ -106,7 +106,7 @@ class Model:
         make = f"mkdir -p {os.path.dirname(name) or '.'};"
         return dice.choice([
             f"{make} echo {line} >{name}", f"{make} echo {line} >>{name}",
-            f"{make} echo {line} >>{name}", f"{make} echo {line} >{name}.new; mv -T {name}.new {name}",
+            f"{make} echo {line} >>{name}", f"{make} echo {line} >{name}~; mv -T {name}~ {name}",
             f'sed -i "1i{line}" {name}', f"rm -f {name}", f"mv -T {name} {other}",
             f"chmod {dice.choice([600, 644, 755])} {name}", f"rm -rf {dice.choice(FOLDERS)}",
             f"mv -T {dice.choice(FOLDERS)} {dice.choice(FOLDERS)}", f": <>{name}"])
