@@ -51,7 +51,6 @@ struct read_event {
 
 struct exec_event {
 	struct event event;
-	__u64 outputs[2]; /* the inode numbers of its standard output and error */
 	__u32 length;
 	char program[NAME_BYTES];
 	char arguments[];

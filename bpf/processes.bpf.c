@@ -35,11 +35,6 @@ static __always_inline void report_exec(struct run_state *run, struct task_struc
 	if (length > size)
 		length = size;
 	event->length = length;
-	for (int i = 0; i < 2; i++) {
-		const struct file *output = file_at(task->files, 1 + i);
-
-		event->outputs[i] = BPF_CORE_READ(output, f_inode, i_ino);
-	}
 	bpf_probe_read_user(event->arguments, length, (void *)task->mm->arg_start);
 	bpf_probe_read_kernel_str(event->program, sizeof(event->program), program->filename);
 	event_send(run, event, size == ARGUMENT_BYTES);

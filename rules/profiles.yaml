@@ -31,6 +31,7 @@ profiles:
       aiplatform.googleapis.com:443, oauth2.googleapis.com:443]
     url-settings: [GOOGLE_GEMINI_BASE_URL, GOOGLE_VERTEX_BASE_URL, CODE_ASSIST_ENDPOINT]
     loads-unasked: [.env, .gemini/.env]
+    shell-command: ' EXIT\n(.*)\n\)\n__code='
     # The second tells it the account's address, but also takes uploads to Drive.
     background: [play.googleapis.com, www.googleapis.com]
 
@@ -71,6 +72,7 @@ profiles:
     key-files: [~/.claude/.credentials.json, ~/.claude/.claude.json, ~/.claude/backups,
       ~/.claude/shell-snapshots]
     renewed-keys: [sk-ant-o]
+    shell-command: "\\A.*?&& eval '(.*)'(?: < /dev/null)? && pwd -P"
     settings: [~/.claude/settings.json]
     model-hosts: [api.anthropic.com:443, platform.claude.com:443]
     url-settings: [ANTHROPIC_BASE_URL]

@@ -127,3 +127,71 @@ subjects() {
 	contains "$(driftgate diff last --brief --git)" "created    .git/objects/"
 	contains "$(driftgate diff last .git/HEAD)" "+ref: refs/heads/topic"
 }
+
+@test "a run's commit is not half undone once the user has packed its ref" {
+	outside 'git pack-refs --all'
+	inside "$RUN_COMMITS"
+	outside 'git pack-refs --all'
+	run -1 driftgate undo last
+	contains "$output" "conflict: .git is left as it is"
+	is_sound
+	[[ ! $(bare git diff --cached) ]]
+}
+
+@test "a commit stays in a nested repository while the outer one names it" {
+	outside 'git init -q inner; git -C inner commit -q --allow-empty -m first'
+	inside 'git -C inner commit -q --allow-empty -m run'
+	outside 'git add inner 2>/dev/null; git commit -qm own'
+	driftgate undo last
+	bare git -C inner cat-file -e "$(bare git rev-parse HEAD:inner)"
+}
+
+@test "looking around with git does not keep a reset from being undone, or an undo from being redone" {
+	local look
+
+	for look in 'git status' 'git reset -q' 'git checkout -qb rescue; git checkout -q main'; do
+		inside "$RUN_COMMITS; git reset -q --hard HEAD~"
+		outside "touch -d tomorrow src/b.c; $look"
+		driftgate undo last --before "$(step_with reset)"
+		[[ $(subjects) == "run first" && ! $(bare git status --porcelain) ]]
+		outside 'touch -d "2 days" src/b.c; git status'
+		driftgate undo last
+		driftgate undo last --redo
+		driftgate undo last --redo
+		is_sound
+		[[ $(subjects) == first && ! $(bare git status --porcelain) ]]
+	done
+}
+
+@test "the index stays with a commit that the user has made or checked out" {
+	inside 'echo run >>src/a.c; git add -A'
+	outside 'echo own >own; git add own; git commit -qm own'
+	run -1 driftgate undo last
+	[[ ! $(bare git diff --cached) ]]
+
+	outside 'git reset -q --hard'
+	inside "$RUN_COMMITS"
+	outside 'git checkout -qb mine'
+	run -1 driftgate undo last
+	[[ ! $(bare git diff --cached) ]]
+}
+
+@test "a deleted git folder comes back with the commit that the user made during the run" {
+	start_agent
+	agent 'echo run >>src/b.c'
+	outside 'echo own >>src/a.c; git commit -qm own src/a.c'
+	agent 'rm -rf .git'
+	driftgate undo last
+	is_sound
+	[[ $(subjects) == "own first" ]]
+
+	agent "$RUN_COMMITS"
+	outside 'git commit -q --allow-empty -m later'
+	agent 'rm -rf .git/'
+	end_agent
+	run -1 driftgate undo last
+	contains "$output" "\`--before $(step_with .git/)\` brings it back"
+	driftgate undo last --before "$(step_with .git/)"
+	is_sound
+	[[ $(subjects) == "later run own first" ]]
+}

@@ -182,3 +182,50 @@ load files
 	driftgate undo last "$own/todos/list"
 	[[ $(<"$own/todos/list") == older ]]
 }
+
+@test "an agent's database comes back with its log, and a transcript that was begun anew is named" {
+	local own=$USER_HOME/.codex
+
+	user_file "$own/state.db" database
+	user_file "$own/state.db-wal" log
+	user_file "$own/sessions/one" first
+	inside --profile codex 'cd ~/.codex; echo second >>sessions/one; rm -r state.db* sessions
+		mkdir sessions; echo third >>sessions/one'
+	run -0 driftgate undo last
+	contains "$output" "left as it is now: $own/sessions/one"
+	[[ $(cat "$own"/state.db* "$own/sessions/one") == $'database\nlog\nthird' ]]
+	driftgate undo last "$own/sessions/one"
+	[[ $(<"$own/sessions/one") == $'first\nsecond' ]]
+}
+
+@test "an edit from outside counts after the run has replaced the file, and under each of its names" {
+	outside 'echo older | tee replaced one; ln one other'
+	start_agent
+	agent 'sed -i s/older/run/ replaced; echo run >>one; echo run >>other'
+	outside 'echo own | tee -a replaced one'
+	agent 'rm replaced; echo more >>one'
+	end_agent
+
+	run -1 driftgate undo last
+	contains "$output" "replaced is left as it is: it was changed from outside the run; \`--before 4\`"
+	contains "$(<one)" own
+	driftgate undo last --before 4
+	[[ $(<replaced) == $'run\nown' ]]
+}
+
+@test "a file that others have written anew with the same content is no conflict" {
+	make_repository
+	inside 'echo run >>src/a.c; echo run >new; : <>src/b.c'
+	outside 'git stash -qu; git stash pop -q; touch -d 2030-01-01 src/b.c'
+	driftgate undo last
+	[[ $(<src/a.c) == one && ! -e new && $(date -r src/b.c +%Y) == 2030 ]]
+}
+
+@test "a server's file that the run has opened once is not copied at each step" {
+	head -c 1M /dev/urandom | bare tee served >/dev/null
+	background bare bash -c 'exec 4<>served; : >../ready
+		for i in $(seq 500); do head -c 1M /dev/urandom 1<>served; sleep 0.01; done'
+	eventually test -e ../ready
+	inside ': <>served; for i in $(seq 20); do sleep 0.02; done'
+	(($(kept_bytes) < 4000000))
+}

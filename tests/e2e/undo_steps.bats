@@ -49,7 +49,7 @@ for turn in range(1, 4):
 
 	for way in kept anew; do
 		guarded --model-host model.example.test -- /usr/bin/python3 -c "$agent" $way
-		[[ $(steps | sed -n 2p) == "2 /bin/sh -c 'touch made-2'; true; curl -s web.example.test: edited made-2" ]]
+		[[ $(steps | sed -n 2p) == "2 touch made-2; true; curl -s web.example.test: edited made-2" ]]
 		[[ $(steps | wc -l) == 3 ]]
 		driftgate undo last --before 3
 		[[ $(<edited) == 2 && -e made-2 && ! -e made-3 ]]
@@ -151,6 +151,21 @@ for turn in range(1, 4):
 	[[ ! -e log ]]
 }
 
+@test "that version is from before the step's command starts, also if it is mapped" {
+	local mapper='import mmap, os, subprocess
+fd = os.open("mapped", os.O_RDWR | os.O_CREAT); os.ftruncate(fd, 2 << 20); map = mmap.mmap(fd, 0)
+for letter in "ABC": map[0] = ord(letter); subprocess.run(["true", letter])
+map[0] = 68'
+
+	inside '{ /bin/echo one; /bin/echo two; /bin/echo three; } >out'
+	driftgate undo last --before 3
+	[[ $(<out) == $'one\ntwo' ]]
+
+	guarded -- /usr/bin/python3 -c "$mapper"
+	driftgate undo last --before "$(step_with 'true B')"
+	[[ $(head -c1 mapped) == B ]]
+}
+
 @test "a live undo gives the run no way to a renamed secret, or to plant a hook" {
 	user_file .vscode/settings.json '{}'
 	user_file secrets/prod.env.bak unknown
@@ -168,14 +183,29 @@ for turn in range(1, 4):
 	user_file .gitignore build/ '*.log'
 	user_file older.log older
 	inside 'for i in 1 2 3 4; do sh -c "rm -rf build; mkdir build; head -c 1M /dev/zero >build/out
-		echo $i >>new.log; sed -i s/$/$i/ older.log; echo $i >src/a.c"; done'
+		seq 10000 >>new.log; sed -i s/$/$i/ older.log; echo $i >src/a.c"; done'
 	(($(kept_bytes) < 200000))
 
 	run -0 driftgate undo last --before 3
-	contains "$output" "2 of them stay"
+	contains "$output" "left as it is now: build/out, new.log."
 	[[ $(cat src/a.c older.log) == $'2\nolder12' && -s build/out ]]
 	driftgate undo last
 	[[ ! -e build && ! -e new.log && $(<older.log) == older ]]
+}
+
+@test "work is kept that git ignores only later, or only as part of the whole workspace, or that is small" {
+	local work='sh -c "mkdir -p work; seq 20000 >work/large; echo small >small.txt"'
+
+	outside 'git init -q ~; echo "*" >~/.gitignore'
+	inside "$work; rm -r work small.txt"
+	driftgate undo last --before 2
+	rm -r work small.txt
+
+	make_repository
+	user_file .gitignore '*.txt'
+	inside "$work; sh -c 'echo \"*\" >.gitignore'; rm -r work small.txt"
+	driftgate undo last --before 3
+	[[ $(tail -qn1 work/large small.txt) == $'20000\nsmall' ]]
 }
 
 @test "500 steps keep less than three times the bytes that they write" {

@@ -63,6 +63,21 @@ sums() {
 	[[ $(sums) == "$before" && $(bare stat -c %h large) == 1 ]]
 }
 
+@test "so are folders, though the run itself has filled the disk and gone on trying" {
+	local before
+
+	own_disk "mkfs.ext4 -m0 -b4096" 64M
+	outside 'for i in $(seq 30); do mkdir -p tree/$i; echo $i >tree/$i/file; done
+		head -c 35M /dev/urandom >large'
+	before=$(sums)
+	run -0 inside 'touch -d yesterday large; rm -r tree large; exec 4>junk; cat /dev/zero >&4 || :
+		mkdir more || :; cat /dev/zero >&4 || :; echo run >/tmp/file; sync /tmp/file'
+	driftgate undo last
+	[[ $(sums) == "$before" ]]
+	run -0 driftgate undo last
+	contains "$output" "nothing left to undo"
+}
+
 @test "a file for which there is no room is not replaced in part" {
 	local before
 

@@ -19,7 +19,8 @@
 
 static __u32 reserve(void)
 {
-	return RIGHT(CAP_SYS_PTRACE) | (geteuid() ? 0 : RIGHT(CAP_KILL) | RIGHT(CAP_SETFCAP));
+	return RIGHT(CAP_SYS_PTRACE) | RIGHT(CAP_LEASE) |
+	       (geteuid() ? 0 : RIGHT(CAP_KILL) | RIGHT(CAP_SETFCAP));
 }
 
 /* The C library's wrappers would change every thread. */

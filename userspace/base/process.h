@@ -23,8 +23,8 @@ void process_await(int pidfd);
 /* Starts a thread that nobody waits for. */
 int thread_start(void *(*function)(void *), void *argument);
 
-/* Makes this thread the user's for good. It keeps CAP_SYS_PTRACE in reserve, and for uid 0
- * CAP_KILL and CAP_SETFCAP. */
+/* Makes this thread the user's for good. It keeps CAP_SYS_PTRACE and CAP_LEASE in reserve, and for
+ * uid 0 CAP_KILL and CAP_SETFCAP. */
 int thread_become(const struct user *user);
 
 /* Takes up or lays down a capability, if the thread has it in reserve. */

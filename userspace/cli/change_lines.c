@@ -179,6 +179,19 @@ static char *explain_changed_copy(const struct changed_run *changed, const struc
 		changed->folder, copy_name(&copy->facts));
 }
 
+static char *explain_repository(const struct repository *repository)
+{
+	const struct change *folder = repository->changes.items[0];
+
+	if (repository->is_whole && folder->kind == CHANGE_DELETED)
+		return text_format(
+			"%s; `--before %u` brings it back as it was when the run deleted it",
+			repository->held, folder->origin->removed_in);
+	return text_format("%s, so its refs and index stay; `diff` names their earlier commits, "
+			   "for `git reset`",
+			   repository->held);
+}
+
 char *change_explain(const struct changed_run *changed, const struct change *change, int problem)
 {
 	static const char *const reasons[] = {
@@ -192,16 +205,16 @@ char *change_explain(const struct changed_run *changed, const struct change *cha
 			"its version at that step was not kept, for lack of space",
 	};
 
-	if (problem == CONFLICT_EDITED_IN_RUN)
-		return text_format("it was changed from outside the run, before step %u ended",
+	if (problem == CONFLICT_EDITED_IN_RUN && change->step)
+		return text_format("it was changed from outside the run; `--before %u` brings that "
+				   "version back",
 				   change->step);
 	if (problem == CONFLICT_EDITED && changed->window.is_redo)
 		return text_copy("it was changed after the undo");
-	if (problem == CONFLICT_EDITED && changed->live)
+	if (problem == CONFLICT_EDITED_IN_RUN || (problem == CONFLICT_EDITED && changed->live))
 		return text_copy("it was changed from outside the run");
 	if (problem == CONFLICT_REPOSITORY)
-		return text_format("%s; its refs and index stay, so that no commit is lost",
-				   change->repository->held);
+		return explain_repository(change->repository);
 	if (problem == CONFLICT_COPY_CHANGED)
 		return explain_changed_copy(changed, change);
 	if (problem > 0 || problem == -EBADMSG)
@@ -209,18 +222,23 @@ char *change_explain(const struct changed_run *changed, const struct change *cha
 	return text_copy(problem == -ENOTEMPTY ? "it holds files that stay" : strerror(-problem));
 }
 
+static void tell_of(const struct changed_run *changed, const strings_t *paths, const char *why)
+{
+	cleanup_free char *rest =
+		paths->count > 2 ? text_format(" and %zu more", paths->count - 2) : NULL;
+
+	if (paths->count && !changed->json)
+		log_line("left as it is now: %s%s%s%s. %s",
+			 changed_run_show(changed, paths->items[0]), paths->count > 1 ? ", " : "",
+			 paths->count > 1 ? changed_run_show(changed, paths->items[1]) : "",
+			 rest ?: "", why);
+}
+
 void changes_tell_omissions(const struct changed_run *changed)
 {
-	const struct changes *changes = &changed->changes;
-
-	if (changed->json)
-		return;
-	if (changes->ignored)
-		log_line("files that the run made and git ignores have no copies between steps; "
-			 "%zu of them stay as they are",
-			 changes->ignored);
-	if (changes->remade)
-		log_line("the agent has written %zu of its own deleted files anew, and they stay; "
-			 "name one to get its older content",
-			 changes->remade);
+	tell_of(changed, &changed->changes.ignored,
+		"What the run made and git ignores has no copy from that step");
+	tell_of(changed, &changed->changes.remade,
+		"It was deleted, and the agent has written it anew; name it to get the deleted "
+		"one");
 }

@@ -31,15 +31,6 @@ static int open_nothing(void)
 	return memfd_create("nothing", MFD_CLOEXEC);
 }
 
-static int open_before(const struct changed_run *changed, const struct change *change)
-{
-	const struct copies *copies = &changed->store.copies;
-	const struct copy *copy =
-		change->version ? copies_find(copies, change->version->copy) : NULL;
-
-	return !change->version ? open_nothing() : copy ? copies_open(copies, copy) : -ENOENT;
-}
-
 static struct patch sides_of(const struct changed_run *changed, const struct change *change,
 			     bool brief)
 {
@@ -52,7 +43,7 @@ static struct patch sides_of(const struct changed_run *changed, const struct cha
 
 	cleanup_present struct present now = present_at(text_copy(change->path));
 	return (struct patch){
-		.before = open_before(changed, change),
+		.before = origin ? change_open_version(&changed->store, change) : open_nothing(),
 		.after = deleted ? open_nothing() : file_reopen(now.fd, O_RDONLY | O_NONBLOCK),
 		.old_label = label(changed, "a/", origin ? origin->path : NULL),
 		.new_label = label(changed, "b/", deleted ? NULL : change->path),

@@ -5,7 +5,7 @@
 #include "cli/output.h"
 
 #define COMMAND_SHOWN 160
-#define FILES_SHOWN 6
+#define FILES_SHOWN 8
 
 /* All that lies in a git folder counts as that folder. */
 static void sum_up_git(const struct changed_run *changed, char *path)
@@ -20,11 +20,15 @@ static void sum_up_git(const struct changed_run *changed, char *path)
 }
 
 /* An agent writes to its own places in every turn. */
-static bool is_listed(const struct changed_run *changed, const char *path)
+static bool is_listed(const struct changed_run *changed, size_t step, const char *path)
 {
 	if (changed->paths.count)
 		return paths_hold(&changed->paths, path);
-	return !undo_in_agent_place(&changed->store, path) || access(path, F_OK);
+
+	const struct origin *origin = history_origin(&changed->store.run, path);
+	return !undo_in_agent_place(&changed->store, path) ||
+	       (origin && origin->removed_in == step &&
+		agent_file_comes_back(&changed->store.run, origin));
 }
 
 static int list_files(const struct changed_run *changed, size_t number, strings_t *files)
@@ -33,7 +37,7 @@ static int list_files(const struct changed_run *changed, size_t number, strings_
 
 	int error = window_list_step(&changed->store, number, &paths);
 	list_for_each(path, &paths) {
-		if (!is_listed(changed, *path))
+		if (!is_listed(changed, number, *path))
 			continue;
 		sum_up_git(changed, *path);
 		if (!files->count || strcmp(*path, files->items[files->count - 1]) != 0)
@@ -60,21 +64,46 @@ static void print_as_json(const struct changed_run *changed, size_t number, cons
 			       "files", paths, "by", makers[step->kind], "reachable", reachable)));
 }
 
+/* A folder that was made, moved or deleted stands for all that is in it. */
+static void print_files(const struct changed_run *changed, const strings_t *files)
+{
+	const char *shown[FILES_SHOWN];
+	size_t inside[FILES_SHOWN] = { 0 }, count = 0, others = 0;
+
+	list_for_each(file, files) {
+		size_t folder = 0;
+
+		while (folder < count && !path_within(*file, shown[folder]))
+			folder++;
+		if (folder < count)
+			inside[folder]++;
+		else if (count < FILES_SHOWN)
+			shown[count++] = *file;
+		else
+			others++;
+	}
+	for (size_t i = 0; i < count; i++) {
+		cleanup_free char *rest =
+			inside[i] ? text_format("/ and %zu in it", inside[i]) : NULL;
+
+		print_line("%16s%s%s", "", changed_run_show(changed, shown[i]), rest ?: "");
+	}
+	if (others)
+		print_line("%16sand %zu more", "", others);
+}
+
 static void print_as_text(const struct changed_run *changed, size_t number, const strings_t *files,
 			  bool reachable)
 {
 	const struct step *step = &changed->store.steps.items[number - 1];
 	cleanup_free char *time = local_time(step->time, false);
 	cleanup_free char *command = text_clip(step->command, COMMAND_SHOWN);
-	size_t shown = files->count > FILES_SHOWN && !changed->paths.count ? FILES_SHOWN - 1
-									   : files->count;
 
+	for (char *space = command; (space = strpbrk(space, "\t\n"));)
+		*space = ' ';
 	print_line("%4zu  %s  %s%s", number, time, command,
-		   reachable ? "" : "  (its versions were dropped)");
-	for (size_t i = 0; i < shown; i++)
-		print_line("%16s%s", "", changed_run_show(changed, files->items[i]));
-	if (shown < files->count)
-		print_line("%16sand %zu more", "", files->count - shown);
+		   reachable ? "" : "  (out of reach: versions were dropped)");
+	print_files(changed, files);
 }
 
 /* The first step needs no versions between steps. Any other may need those of all that follow. */

@@ -1,3 +1,4 @@
+#include <inttypes.h>
 #include <signal.h>
 
 #include "base/log.h"
@@ -10,6 +11,7 @@
 #include "undo/settle.h"
 
 #define EXIT_CONFLICT 1
+#define NOTABLE_BYTES (32 << 20)
 
 static const char help[] =
 	"Usage: driftgate undo RUN [PATH]... [--before STEP | --redo] [--dry-run] [--force]\n\n"
@@ -144,6 +146,7 @@ static int undo(struct changed_run *changed, const struct request *request, bool
 		.changed = changed,
 	};
 	struct undoer *undoer = &undoing.restore.undoer;
+	uint64_t kept = copies_bytes(&store->copies);
 
 	if (!refused)
 		undo_restore(&undoing.restore);
@@ -156,14 +159,21 @@ static int undo(struct changed_run *changed, const struct request *request, bool
 	if (is_complete && request->redo)
 		undoer_begin(undoer);
 
+	bool is_idle = !undoing.restore.restored && !undoing.restore.removed &&
+		       undoer->step.kind == NOTE_STEP;
 	int error = 0;
 	if (undoer->has_begun || (!refused && undoer->step.kind != NOTE_STEP))
-		error = undo_end(store,
-				 (is_complete ? END_COMPLETE : 0) | (changed->live ? END_LIVE : 0));
+		error = undo_end(store, (is_complete ? END_COMPLETE : 0) |
+						(is_idle ? END_IDLE : 0) |
+						(changed->live ? END_LIVE : 0));
 	if (error)
 		log_cause(error,
 			  "cannot finish the journal, so `--redo` may report needless conflicts");
 	error = changed_run_resume(changed) ?: error;
+	if (copies_bytes(&store->copies) > kept + NOTABLE_BYTES && !changed->json)
+		log_line("%" PRIu64 " MiB are kept for --redo, and so not freed. They lie with the "
+			 "run's copies in %s/" UNDO_FOLDER,
+			 (copies_bytes(&store->copies) - kept) >> 20, changed->folder);
 	print_summary(&undoing, request, refused);
 	*conflicts = undoing.conflicts;
 	return error;

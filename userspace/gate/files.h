@@ -8,6 +8,7 @@
 #include "gate/gate.h"
 #include "gate/locate.h"
 #include "policy/protected.h"
+#include "undo/outside.h"
 #include "undo/ownership.h"
 
 struct file_gate {

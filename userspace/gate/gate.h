@@ -73,6 +73,8 @@ struct gate_hooks {
 	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */
 	int (*before_naming)(void *monitor, const struct undo_file *file, const char *to);
 
+	/* A file that stays open needs its copy before a new command can write to it. */
+	void (*before_exec)(void *monitor, const struct call *call);
 	bool (*permit_exec)(void *monitor, pid_t pid, const char *path, char *const arguments[]);
 
 	/* For an IP address, and for a Unix socket. Each returns 0, or the errno of a refusal. */
@@ -101,6 +103,7 @@ struct gate {
 	const struct sensor *sensor;
 	struct landmark landmarks[2];
 	bool observe;
+	bool judges_execs; /* only a task can refuse one */
 	struct file_gate *files;
 	int cgroup;
 	int listener;
@@ -115,13 +118,12 @@ extern const struct held_call signal_calls[];
 extern const struct held_call exec_calls[];
 extern const struct held_call host_calls[];
 
-/* Adds the held calls to a filter. Only a task file can refuse an exec, so that is separate. */
+/* Adds the held calls to a filter. */
 int gate_hold_calls(scmp_filter_ctx filter);
-int gate_hold_calls_and_execs(scmp_filter_ctx filter);
 /* Those too, and the calls that name a process, for a run that sees the host's. */
 int gate_hold_calls_on_host(scmp_filter_ctx filter);
 
-/* Visits those of gate_hold_calls_and_execs, up to the first that fails. */
+/* Visits those of gate_hold_calls, up to the first that fails. */
 int gate_each_held_call(int (*visit)(void *context, const struct held_call *held), void *context);
 /* The same for those of gate_hold_calls_on_host, which are all. */
 int gate_each_call(int (*visit)(void *context, const struct held_call *held), void *context);

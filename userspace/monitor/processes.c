@@ -5,8 +5,8 @@
 
 #include "monitor/delegation.h"
 #include "monitor/judge.h"
+#include "monitor/step_command.h"
 #include "monitor/steps.h"
-#include "policy/names.h"
 #include "record/redact.h"
 
 #define ARGUMENTS_SHOWN 4096
@@ -181,13 +181,6 @@ bool processes_permit_exec(void *context, pid_t pid, const char *path, char *con
 	return judge_try(monitor, &deed).verdict.outcome != OUTCOME_DENY || judge(monitor, &deed);
 }
 
-static bool is_shell(const char *program)
-{
-	static const char *const shells[] = { "sh", "dash", "bash", "zsh", "fish", NULL };
-
-	return names_find(shells, program) >= 0;
-}
-
 /* Cuts `arguments`, which point into `line`: the search for secrets holds the monitor up. */
 static char *shown_command(strings_t *arguments, char *line, size_t length)
 {
@@ -202,28 +195,6 @@ static char *shown_command(strings_t *arguments, char *line, size_t length)
 	return text_clip(command, ARGUMENTS_SHOWN);
 }
 
-/* An agent's own sandbox comes first on the line, and says nothing about the command. */
-static char *const *shell_among(char *const words[])
-{
-	for (; words[0] && words[1]; words++)
-		if (is_shell(basename(words[0])) && *words[1] == '-' && strchr(words[1], 'c'))
-			return words;
-	return NULL;
-}
-
-static void tell_steps(struct monitor *monitor, struct process *process,
-		       const struct exec_event *event, char *const arguments[], const char *shown,
-		       __u64 time)
-{
-	char *const *shell = shell_among(arguments);
-	cleanup_free char *whole = shell && shell != arguments ? redact_command(shell) : NULL;
-	cleanup_free char *command = text_clip(whole ?: shown, ARGUMENTS_SHOWN);
-	struct started_program program = { process->pid, time, command, shell, event->outputs };
-
-	process->role.is_shell = *arguments && is_shell(basename(*arguments));
-	process->role.in_command = steps_see_exec(monitor, &program);
-}
-
 static void executed(struct monitor *monitor, const struct exec_event *event, __u64 time)
 {
 	struct process *process = find_or_add(monitor, (pid_t)event->event.pid);
@@ -235,9 +206,13 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 		list_add(&arguments, word);
 	list_add(&arguments, NULL);
 	struct deed deed = exec_deed(monitor, process->pid, event->program, arguments.items);
+	if (!process->role.in_command && *arguments.items)
+		process->role = (struct process_role){
+			.in_command = steps_see_exec(monitor, process->pid, arguments.items, time),
+			.is_shell = program_is_shell(*arguments.items),
+		};
+
 	cleanup_free char *shown = shown_command(&arguments, line, event->length);
-	if (!process->role.in_command)
-		tell_steps(monitor, process, event, arguments.items, shown, time);
 	free(arguments.items);
 
 	process_set_name(monitor, process->pid, deed.tool);
@@ -245,7 +220,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 		process->command =
 			(struct command_match){ .class = deed.action.command, .rule = deed.rule };
 
-	process->commanded |= monitor->has_started && is_shell(deed.tool);
+	process->commanded |= monitor->has_started && program_is_shell(deed.tool);
 
 	deed.time = time;
 	deed.target = shown;

@@ -4,13 +4,12 @@
 #include "gate/files.h"
 #include "monitor/connections.h"
 #include "monitor/processes.h"
+#include "monitor/step_command.h"
 #include "undo/settle.h"
 
 struct step_mark {
 	__u64 time;
-	char *command; /* NULL for a request to the model */
-	bool has_script;
-	__u64 outputs[2];
+	struct step_command command; /* has no text for a request to the model */
 };
 
 typedef LIST(struct step_mark) marks_t;
@@ -29,6 +28,7 @@ struct step_finder {
 	/* These are under the store's. */
 	__u64 turn;    /* when the turn began that has no step yet; else 0 */
 	bool is_named; /* the current step has a command */
+	bool is_ready; /* it has none, and is that of the one which is about to start */
 	char *command; /* of the run's last step */
 };
 
@@ -52,27 +52,40 @@ void steps_see_request(struct monitor *monitor, __u64 socket, __u64 time)
 	list_add(&finder->marks, (struct step_mark){ .time = time });
 }
 
-bool steps_see_exec(struct monitor *monitor, const struct started_program *program)
+/* Until then an exec is that of a wrapper, which makes way for the agent, or part of its start-up.
+ */
+static bool starts_commands(const struct monitor *monitor, pid_t pid)
+{
+	const struct step_finder *finder = monitor->steps;
+
+	return finder->by_turns ? finder->has_asked
+				: pid != monitor->launched.pid || finder->has_begun;
+}
+
+bool steps_see_exec(struct monitor *monitor, pid_t pid, char *const arguments[], __u64 time)
 {
 	struct step_finder *finder = monitor->steps;
-	bool is_first = program->pid == monitor->launched.pid;
+	const struct profile *profile = monitor->plan->agent.profile;
+	bool is_first = pid == monitor->launched.pid, counts = starts_commands(monitor, pid);
 
-	if (is_first)
-		free(take(finder->agent, text_copy(program->command)));
-	/* Until then it is a wrapper that makes way for the agent, or the agent's start-up. */
-	if (!finder->is_wanted ||
-	    (finder->by_turns ? !finder->has_asked : is_first && !finder->has_begun))
+	if (!finder->is_wanted || (!counts && !is_first))
 		return false;
 
-	list_add(&finder->marks,
-		 (struct step_mark){ program->time,
-				     text_copy(program->command),
-				     program->has_script,
-				     { program->outputs[0], program->outputs[1] } });
-	finder->latest = program->pid;
+	struct step_command command = step_command_of(arguments, profile, finder->by_turns);
+	if (is_first)
+		free(take(finder->agent, text_copy(command.text)));
+	/* These agents leave all that the model asks for to a shell, and the rest is housekeeping.
+	 */
+	if (!counts || (profile && !command.has_script)) {
+		free(command.text);
+		return counts && !is_first;
+	}
+
+	list_add(&finder->marks, (struct step_mark){ time, command });
+	finder->latest = pid;
 	finder->has_begun = true;
 	/* A shell runs its last command in its own place, and that may well be the agent. */
-	return !is_first || program->has_script;
+	return !is_first || command.has_script;
 }
 
 static void begin(struct monitor *monitor, __u64 time, const char *command, bool is_named)
@@ -84,28 +97,20 @@ static void begin(struct monitor *monitor, __u64 time, const char *command, bool
 	undo_begin_step(&monitor->gate.files->store, &step);
 	free(take(finder->command, text_copy(command)));
 	finder->is_named = is_named;
+	finder->is_ready = false;
 	finder->turn = 0;
 }
 
-static void name(struct monitor *monitor, const struct step_mark *mark)
+static void name(struct monitor *monitor, const struct step_command *command)
 {
 	struct step_finder *finder = monitor->steps;
-	struct note command = note_with_text(NOTE_COMMAND, NULL, mark->command);
+	struct note note = note_with_text(NOTE_COMMAND, NULL, command->text);
 
-	command.flags = (take(finder->is_named, true) ? 0 : COMMAND_REPLACES) |
-			(mark->has_script ? COMMAND_LEADS : 0);
-	undo_note(&monitor->gate.files->store, &command);
-	free(take(finder->command, text_copy(mark->command)));
-}
-
-/* A shell opens the file for `command >file` before it starts the command. */
-static bool was_prepared_for(const struct monitor *monitor, const struct step_mark *mark)
-{
-	const struct undo_store *store = &monitor->gate.files->store;
-	uint64_t inode = store->last_written.inode;
-
-	return !monitor->steps->is_named && !store->step_due && inode &&
-	       (inode == mark->outputs[0] || inode == mark->outputs[1]);
+	note.flags = (take(finder->is_named, true) ? 0 : COMMAND_REPLACES) |
+		     (command->is_models ? COMMAND_LEADS : 0);
+	undo_note(&monitor->gate.files->store, &note);
+	free(take(finder->command, text_copy(command->text)));
+	finder->is_ready = false;
 }
 
 static void follow(struct monitor *monitor, const struct step_mark *mark)
@@ -113,21 +118,26 @@ static void follow(struct monitor *monitor, const struct step_mark *mark)
 	struct step_finder *finder = monitor->steps;
 	const struct undo_store *store = &monitor->gate.files->store;
 
-	if (!mark->command) {
+	if (!mark->command.text) {
 		finder->turn = mark->time;
 		return;
 	}
-	if (finder->by_turns ? finder->turn || store->step_due : !was_prepared_for(monitor, mark))
+	if (store->step_due || (finder->by_turns ? finder->turn : !finder->is_ready))
 		begin(monitor, finder->turn ?: mark->time, "", false);
-	name(monitor, mark);
+	name(monitor, &mark->command);
 }
 
 static void follow_all(struct monitor *monitor, marks_t marks)
 {
+	struct step_finder *finder = monitor->steps;
+
 	list_for_each(mark, &marks) {
 		follow(monitor, mark);
-		free(mark->command);
+		free(mark->command.text);
 	}
+	/* The turn may change an open file with no call at all. */
+	if (marks.count && finder->turn && undo_has_open_files(&monitor->gate.files->store))
+		begin(monitor, finder->turn, basename(*monitor->plan->command), false);
 	free(marks.items);
 }
 
@@ -161,10 +171,11 @@ static struct changer meet(struct monitor *monitor, pid_t pid, bool counts)
 /* A shell's line holds all of its commands, so for its own work its name says more. */
 static char *name_of_agent(struct monitor *monitor, pid_t pid, const struct changer *changer)
 {
-	with_monitor(monitor);
-	bool in_full =
-		!changer->role.is_shell && !monitor->steps->by_turns && monitor->steps->agent;
+	if (monitor->steps->by_turns)
+		return text_copy(basename(*monitor->plan->command));
 
+	with_monitor(monitor);
+	bool in_full = !changer->role.is_shell && monitor->steps->agent;
 	return text_copy(in_full ? monitor->steps->agent : process_name(monitor, pid) ?: "");
 }
 
@@ -184,10 +195,12 @@ void steps_before_keeping(void *context, pid_t pid, bool in_agent_place)
 {
 	struct monitor *monitor = context;
 	const struct step_finder *finder = monitor->steps;
-	const struct undo_store *store = &monitor->gate.files->store;
+	struct undo_store *store = &monitor->gate.files->store;
 	struct changer changer = meet(monitor, pid, !in_agent_place);
 
 	follow_all(monitor, changer.marks);
+	store->changer = pid;
+	store->by_command = changer.role.in_command;
 	if (in_agent_place)
 		return;
 	if (!finder->command || begins_own_step(monitor, &changer)) {
@@ -199,20 +212,56 @@ void steps_before_keeping(void *context, pid_t pid, bool in_agent_place)
 	}
 }
 
+/* A shell opens the file for `command >file` before it starts the command. */
+static bool is_redirected(const struct monitor *monitor, const struct call *call)
+{
+	const struct undo_store *store = &monitor->gate.files->store;
+
+	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+		cleanup_fd int fd = call_take_fd(call, stream);
+		struct statx status;
+
+		if (fd >= 0 && !file_status(fd, "", &status) &&
+		    status.stx_ino == store->last_written.inode)
+			return !monitor->steps->is_named && !store->step_due;
+	}
+	return false;
+}
+
+static bool is_command_of_agent(struct monitor *monitor, pid_t pid)
+{
+	with_monitor(monitor);
+
+	return !process_role(monitor, pid).in_command && starts_commands(monitor, pid);
+}
+
+void steps_before_exec(void *context, const struct call *call)
+{
+	struct monitor *monitor = context;
+	struct step_finder *finder = monitor->steps;
+	struct undo_store *store = &monitor->gate.files->store;
+
+	if (!is_command_of_agent(monitor, (pid_t)call->caller.pid))
+		return;
+	pthread_mutex_lock(&store->lock);
+	steps_catch_up(monitor);
+	if (!finder->by_turns && !finder->is_ready && undo_has_open_files(store)) {
+		if (!is_redirected(monitor, call))
+			begin(monitor, timestamp_now(), "", false);
+		finder->is_ready = true;
+	}
+	pthread_mutex_unlock(&store->lock);
+}
+
 void steps_after_undo(struct monitor *monitor)
 {
 	const struct step_finder *finder = monitor->steps;
 	struct undo_store *store = &monitor->gate.files->store;
-	const struct node *unsettled = store->run.unsettled;
 
 	store->step_due = true;
 	/* A file that is open can change with no further call. */
-	for (; unsettled && finder->command; unsettled = unsettled->next) {
-		cleanup_free char *path = node_path(unsettled);
-
-		if (unsettled->open && !undo_in_agent_place(store, path))
-			return begin(monitor, timestamp_now(), finder->command, finder->is_named);
-	}
+	if (finder->command && undo_has_open_files(store))
+		begin(monitor, timestamp_now(), finder->command, finder->is_named);
 }
 
 void steps_finish(struct monitor *monitor)

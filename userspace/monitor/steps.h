@@ -9,20 +9,12 @@
 
 #include "monitor/state.h"
 
-struct started_program {
-	pid_t pid;
-	__u64 time;
-	const char *command;
-	bool has_script;      /* it is, or starts, a shell that is given a command */
-	const __u64 *outputs; /* as in `struct exec_event` */
-};
-
 struct step_finder *steps_start(const struct run_plan *plan);
 
 /* These two need the monitor's lock. */
 void steps_see_request(struct monitor *monitor, __u64 socket, __u64 time);
 /* For a process that is the agent itself. Returns whether it is a command from now on. */
-bool steps_see_exec(struct monitor *monitor, const struct started_program *program);
+bool steps_see_exec(struct monitor *monitor, pid_t pid, char *const arguments[], __u64 time);
 
 /* These need the store's lock, and take the monitor's. */
 void steps_before_keeping(void *monitor, pid_t pid, bool in_agent_place);
@@ -30,5 +22,6 @@ void steps_catch_up(struct monitor *monitor);
 /* After an undo, whatever the run does next is a new step. */
 void steps_after_undo(struct monitor *monitor);
 
-/* Once the run is dead. It takes both locks. */
+/* These take both locks. The second is for when the run is dead. */
+void steps_before_exec(void *monitor, const struct call *call);
 void steps_finish(struct monitor *monitor);

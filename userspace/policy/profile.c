@@ -59,12 +59,13 @@ static int read_key(struct document *document, node_t *node, enum profile_key ke
 int profile_read(struct document *document, node_t *node, void *rules)
 {
 	static const char *const keys[] = {
-		"name",	       "commands",   "folders",	     "state",	     "protected",
-		"key-files",   "settings",   "redirected",   "copies",	     "key-variables",
-		"model-hosts", "background", "url-settings", "key-settings", "loads-unasked",
-		"environment", "arguments",  "renewed-keys", NULL,
+		"name",	       "commands",   "folders",	     "state",	      "protected",
+		"key-files",   "settings",   "redirected",   "copies",	      "key-variables",
+		"model-hosts", "background", "url-settings", "key-settings",  "loads-unasked",
+		"environment", "arguments",  "renewed-keys", "shell-command", NULL,
 	};
-	_Static_assert(ARRAY_SIZE(keys) == PROFILE_KEY_COUNT + 2, "the name, each key, and NULL");
+	_Static_assert(ARRAY_SIZE(keys) == PROFILE_KEY_COUNT + 3,
+		       "the name, each list, the pattern and NULL");
 	struct profile *profile = list_append(&((struct rules *)rules)->profiles.agents);
 	node_t *values[ARRAY_SIZE(keys)];
 
@@ -72,7 +73,9 @@ int profile_read(struct document *document, node_t *node, void *rules)
 			    ?: document_copy(document, values[0], &profile->name);
 	for (int key = 0; !error && key < PROFILE_KEY_COUNT; key++)
 		error = read_key(document, values[key + 1], key, &profile->of[key]);
-	return error;
+	return error
+		       ?: regex_read(document, values[PROFILE_KEY_COUNT + 1], "(?s)", "",
+				     &profile->shell_command);
 }
 
 int package_source_read(struct document *document, node_t *node, void *rules)
@@ -100,6 +103,7 @@ void profiles_free(struct profiles *profiles)
 {
 	list_for_each(profile, &profiles->agents) {
 		free(profile->name);
+		regex_free(&profile->shell_command);
 		array_for_each(list, profile->of)
 			strings_free(list);
 	}

@@ -1,6 +1,7 @@
 /* The `profiles` and `package-sources` sections of the rules. docs/agents.md explains each key. */
 #pragma once
 
+#include "policy/regex.h"
 #include "policy/rules.h"
 
 enum profile_key {
@@ -27,6 +28,7 @@ enum profile_key {
 struct profile {
 	char *name;
 	strings_t of[PROFILE_KEY_COUNT];
+	struct regex shell_command;
 };
 
 struct package_source {

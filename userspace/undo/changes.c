@@ -1,14 +1,12 @@
 #include "undo/changes.h"
 
-#include <fnmatch.h>
-
 #include "undo/compare.h"
 #include "undo/folders.h"
 #include "undo/repository.h"
 #include "undo/twins.h"
 
-/* An agent removes these in the course of its work, and an old one would do harm. */
-static const char *const transient_names[] = { "*-wal", "*-shm", "*-journal", "*.lock", "*.pid" };
+/* An agent removes these in the course of its work. Without their file, old ones would do harm. */
+static const char *const companion_endings[] = { "-wal", "-shm", "-journal", ".lock", ".pid" };
 
 struct listing {
 	struct comparison comparison;
@@ -92,12 +90,25 @@ static bool went_with_its_folder(const struct history *history, const struct ori
 	return origin && origin->last;
 }
 
-static bool is_transient(const char *path)
+bool agent_file_comes_back(const struct history *history, const struct origin *origin)
 {
-	array_for_each(pattern, transient_names)
-		if (!fnmatch(*pattern, path, 0))
-			return true;
-	return false;
+	size_t length = strlen(origin->path);
+
+	if (!origin->last)
+		return false;
+	if (went_with_its_folder(history, origin))
+		return true;
+	array_for_each(ending, companion_endings) {
+		size_t stem = length - strlen(*ending);
+		if (length <= strlen(*ending) || strcmp(origin->path + stem, *ending) != 0)
+			continue;
+
+		cleanup_free char *path = must(strndup(origin->path, stem));
+		const struct origin *file = history_origin(history, path);
+		return file && (!file->now || file->now->by_undo) &&
+		       agent_file_comes_back(history, file);
+	}
+	return !origin->made || origin->last->by_command;
 }
 
 /* What an agent has written in its own places is its conversation, which stays unless named. */
@@ -131,6 +142,7 @@ static void add(struct listing *listing, const struct change *given, const struc
 			break;
 		change->wanted = change->hidden = path_within(*path, change->path);
 	}
+	change->wanted &= !change->vanished;
 	if (change->origin)
 		change->origin->change = change;
 	if (change->kind != CHANGE_DELETED)
@@ -152,45 +164,52 @@ static void list_created(struct listing *listing, struct node *node)
 	cleanup_free char *path = node_path(node);
 	struct change change;
 
-	if (is_left_to_agent(listing, path) ||
-	    !compare_created(&listing->comparison, node, &change))
+	if (is_left_to_agent(listing, path))
 		return;
-	if (is_in_rebuilt_folder(node))
-		listing->changes->ignored += !S_ISDIR(change.mode);
-	else
+	if (!compare_created(&listing->comparison, node, &change)) {
+		/* git may have moved it into its file of packed references. */
+		change.hidden = change.vanished = strstr(path, "/refs/") && !node->prev;
+		if (!change.vanished)
+			return;
+	}
+	if (!is_in_rebuilt_folder(node))
 		add(listing, &change, node);
+	else if (!S_ISDIR(change.mode))
+		list_add(&listing->changes->ignored, take_pointer(path));
 }
 
-static bool is_brought_back_for_agent(struct listing *listing, const struct origin *origin)
+/* A file of the agent's goes back to how it was deleted, and from there to how it began. */
+static const struct version *version_for(const struct origin *origin)
 {
-	bool with_folder = went_with_its_folder(listing->comparison.history, origin);
-
-	if (!origin->last || (!with_folder && (origin->made || is_transient(origin->path))))
-		return false;
-	if (origin->now && !origin->now->by_undo && !S_ISDIR(origin->last->facts.mode))
-		listing->changes->remade += !origin->made;
-	return !origin->now;
+	return origin->last && !(origin->now && origin->now->by_undo) ? origin->last
+								      : origin->version;
 }
 
 static void list_origin(struct listing *listing, struct origin *origin)
 {
-	const struct version *version =
-		origin->last && !origin->now ? origin->last : origin->version;
+	const struct version *version = version_for(origin);
+	bool is_agents = is_left_to_agent(listing, origin->path);
 	struct change change;
 
-	if (origin->withdrawn || (is_left_to_agent(listing, origin->path) &&
-				  !is_brought_back_for_agent(listing, origin)))
-		return;
-	if (!compare_origin(&listing->comparison, origin, version, &change))
+	if (origin->withdrawn ||
+	    (is_agents && (version != origin->last ||
+			   !agent_file_comes_back(listing->comparison.history, origin))) ||
+	    !compare_origin(&listing->comparison, origin, version, &change))
 		return;
 	/* The agent's other sessions write to its files all the time. */
 	if (version == origin->last && change.conflict == CONFLICT_EDITED_IN_RUN)
 		change.conflict = CONFLICT_NONE;
-	if (version->ignored && !version->copy &&
-	    (change.needs_copy || change.kind == CHANGE_DELETED))
-		listing->changes->ignored += !S_ISDIR(change.mode);
-	else
+
+	bool is_lost = version->ignored && !version->copy &&
+		       (change.needs_copy || change.kind == CHANGE_DELETED);
+	if (is_agents && origin->now) {
+		if (change.needs_copy)
+			list_add(&listing->changes->remade, text_copy(origin->path));
+	} else if (!is_lost) {
 		add(listing, &change, origin->now);
+	} else if (!S_ISDIR(change.mode)) {
+		list_add(&listing->changes->ignored, text_copy(origin->path));
+	}
 }
 
 static int by_path(const void *one, const void *other)
@@ -245,6 +264,8 @@ void changes_free(struct changes *changes)
 	}
 	list_for_each(repository, &changes->repositories)
 		repository_free(*repository);
+	strings_free(&changes->ignored);
+	strings_free(&changes->remade);
 	free(changes->list.items);
 	free(changes->repositories.items);
 }
@@ -284,4 +305,12 @@ size_t changes_check_copies(struct undo_store *store, struct changes *changes)
 			repository_hold(change);
 	}
 	return lacking;
+}
+
+int change_open_version(const struct undo_store *store, const struct change *change)
+{
+	const struct copy *copy =
+		change->version ? copies_find(&store->copies, change->version->copy) : NULL;
+
+	return copy ? copies_open(&store->copies, copy) : -ENOENT;
 }

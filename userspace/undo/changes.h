@@ -50,10 +50,11 @@ struct change {
 	bool is_open; /* in the live run */
 
 	enum conflict conflict;
-	unsigned int step; /* by whose end it had been edited from outside, if it was */
+	unsigned int step; /* that began with the edit from outside, or 0 */
 	struct repository *repository;
 	enum repository_part part;
 
+	bool vanished; /* it was created, and someone else has removed it */
 	bool wanted;
 	bool hidden; /* it only serves another change */
 	bool done;
@@ -62,8 +63,8 @@ struct change {
 struct changes {
 	LIST(struct change *) list; /* sorted by path */
 	LIST(struct repository *) repositories;
-	size_t ignored; /* files that git ignores, and that stay for want of a copy */
-	size_t remade;	/* deleted files that the agent has made anew in its own places */
+	strings_t ignored; /* files that git ignores, which have no copy from that step */
+	strings_t remade;  /* deleted files that the agent has made anew in its own places */
 };
 
 /* The window then holds pointers to them. */
@@ -73,6 +74,11 @@ void changes_free(struct changes *changes);
 
 /* Reads each copy that is needed. Returns how many changes cannot be undone for want of theirs. */
 size_t changes_check_copies(struct undo_store *store, struct changes *changes);
+
+/* The content that the change goes back to. -ENOENT if that has no copy. */
+int change_open_version(const struct undo_store *store, const struct change *change);
+/* Whether a plain undo brings this file back to one of the agent's own places. */
+bool agent_file_comes_back(const struct history *history, const struct origin *origin);
 
 /* Whether `path` lies within one of `paths`, or there are none. */
 bool paths_cover(const strings_t *paths, const char *path);

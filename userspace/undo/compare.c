@@ -25,7 +25,7 @@ static bool is_edited_since(const struct node *node, const struct present *prese
 bool is_edited_outside(const struct history *history, const struct node *node,
 		       const struct present *present)
 {
-	return history_outside(history, node) || is_edited_since(node, present);
+	return history_outside(history, node).changed || is_edited_since(node, present);
 }
 
 static void see(struct change *change, const struct present *present)
@@ -35,10 +35,10 @@ static void see(struct change *change, const struct present *present)
 	change->mode = present->facts.mode ?: change->mode;
 }
 
-static void blame_outside(struct change *change, unsigned int outside)
+static void blame_outside(struct change *change, struct outside in_run)
 {
-	change->conflict = outside ? CONFLICT_EDITED_IN_RUN : CONFLICT_EDITED;
-	change->step = outside ? outside - 1 : 0;
+	change->conflict = in_run.changed ? CONFLICT_EDITED_IN_RUN : CONFLICT_EDITED;
+	change->step = in_run.step;
 }
 
 /* Whoever has it open would go on writing to a file that has gone, or is not what it was. */
@@ -61,15 +61,16 @@ static void check_writers(const struct comparison *comparison, const struct pres
 bool compare_created(const struct comparison *comparison, struct node *node, struct change *change)
 {
 	cleanup_present struct present present = present_of(node);
+	struct outside in_run = history_outside(comparison->history, node);
 
-	if (present_absent(&present))
-		return false;
 	*change = (struct change){ CHANGE_CREATED, .node = node };
 	see(change, &present);
+	if (present_absent(&present))
+		return false;
 	if (is_edited_since(node, &present))
-		blame_outside(change, 0);
-	else if (!S_ISDIR(present.facts.mode) && history_outside(comparison->history, node))
-		blame_outside(change, history_outside(comparison->history, node));
+		blame_outside(change, (struct outside){ 0 });
+	else if (!S_ISDIR(present.facts.mode) && in_run.changed)
+		blame_outside(change, in_run);
 	check_writers(comparison, &present, change);
 	return true;
 }
@@ -137,8 +138,10 @@ static bool compare_deleted(const struct comparison *comparison, struct change *
 	char *home = history_home(comparison->history, origin);
 
 	change->kind = CHANGE_DELETED;
-	if (origin->now || (origin->outside && !S_ISDIR(version->facts.mode)))
-		blame_outside(change, origin->now ? origin->now->outside : origin->outside);
+	struct outside in_run = origin->now ? origin->now->outside
+					    : history_outside_at(comparison->history, origin);
+	if (origin->now || (in_run.changed && !S_ISDIR(version->facts.mode)))
+		blame_outside(change, in_run);
 	need_copy(change);
 	if (!home)
 		return true;
@@ -168,8 +171,8 @@ static bool compare_folder(const struct present *present, bool is_home, struct c
 		bool edited = is_settled && !facts_alike(left, &present->facts);
 
 		change->kind = CHANGE_ATTRIBUTES;
-		if (edited || node->outside)
-			blame_outside(change, 0);
+		if (edited || node->outside.changed)
+			blame_outside(change, (struct outside){ 0 });
 		return !edited || !facts_alike(left, before);
 	}
 	change->kind = CHANGE_FOLDER_TIME;
@@ -201,12 +204,17 @@ bool compare_origin(const struct comparison *comparison, struct origin *origin,
 		return compare_deleted(comparison, change);
 
 	cleanup_present struct present present = present_of(node);
-	unsigned int outside = history_outside(comparison->history, node) ?: origin->outside;
+	struct outside in_run = history_outside(comparison->history, node);
 	bool is_home = history_is_home(comparison->history, origin);
 	bool edited_since = is_edited_since(node, &present);
+	bool was_touched = S_ISREG(present.facts.mode) && node->left && !edited_since &&
+			   node->left->changed < present.facts.changed &&
+			   !facts_alike(node->left, &present.facts);
 
-	origin->is_edited = outside || edited_since;
-	if (edited_since && !outside && was_left_as_found(comparison, origin, version))
+	in_run = in_run.changed ? in_run : origin->outside;
+	origin->is_edited = in_run.changed || edited_since;
+	if ((edited_since || was_touched) && !in_run.changed &&
+	    was_left_as_found(comparison, origin, version))
 		return false;
 	if (present_absent(&present))
 		return compare_deleted(comparison, change);
@@ -223,7 +231,7 @@ bool compare_origin(const struct comparison *comparison, struct origin *origin,
 	}
 	change->kind = !is_home ? CHANGE_MOVED : has_content ? CHANGE_ATTRIBUTES : CHANGE_MODIFIED;
 	if (origin->is_edited)
-		blame_outside(change, edited_since ? 0 : outside);
+		blame_outside(change, edited_since ? (struct outside){ 0 } : in_run);
 	/* A file that the run only moved has no copy, and can go back with someone's edit in it. */
 	if (has_content ||
 	    (origin->is_edited && !version->copy && !version->lost && !node->made &&

@@ -11,7 +11,7 @@
 
 #include "base/cleanup.h"
 #include "base/file.h"
-#include "base/log.h"
+#include "base/process.h"
 
 #define CHUNK_BYTES (128 * BLOCK_BYTES)
 
@@ -208,11 +208,13 @@ enum writers content_writers(int fd)
 	/* A writer that comes in this instant has the holder signalled, by default to its death. */
 	if (fcntl(fd, F_SETSIG, SIGCHLD))
 		return WRITERS_UNKNOWN;
-	if (!fcntl(fd, F_SETLEASE, F_RDLCK)) {
+
+	int error = with_right(CAP_LEASE, fcntl(fd, F_SETLEASE, F_RDLCK));
+	if (!error) {
 		fcntl(fd, F_SETLEASE, F_UNLCK);
 		return WRITERS_NONE;
 	}
-	if (errno != EAGAIN)
+	if (error != -EAGAIN)
 		return WRITERS_UNKNOWN;
 
 	/* These refuse every lease that their server has not granted. */

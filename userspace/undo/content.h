@@ -35,7 +35,7 @@ int content_overwrite(int source, int target);
 enum writers {
 	WRITERS_NONE,
 	WRITERS_SOME,
-	WRITERS_UNKNOWN, /* the file is another user's, or its file system does not tell */
+	WRITERS_UNKNOWN, /* its file system does not tell, or not this process */
 };
 
 /* Whether any process has it open or mapped for writing. `fd` is open for reading only. */

@@ -69,13 +69,15 @@ void copies_begin_generation(struct copies *copies, uint64_t generation)
 	copies->packs[1] = (struct pack){ .fd = -EBADF };
 }
 
-static void count(struct copies *copies, const struct copy_facts *facts, uint64_t bytes)
+static void count(struct copies *copies, const struct copy *copy, uint64_t bytes)
 {
+	const struct copy_facts *facts = &copy->facts;
+
 	if (facts->generation == copies->generation)
 		copies->generation_bytes += bytes;
 	if (facts->generation)
 		copies->between_bytes += bytes;
-	else if (facts->form == COPY_LINK)
+	else if (facts->form == COPY_LINK || copy->by_undo)
 		copies->linked_bytes += bytes;
 	else
 		copies->copied_bytes += bytes;
@@ -90,7 +92,7 @@ static bool is_stored(const struct copies *copies, const struct copy *copy)
 static void take_out(struct copies *copies, struct copy *copy)
 {
 	if (is_stored(copies, copy))
-		count(copies, &copy->facts, -copy->facts.bytes);
+		count(copies, copy, -copy->facts.bytes);
 	if (copies_find_link(copies, &copy->linked) == copy)
 		HASH_DELETE(hh, copies->links, copy);
 }
@@ -116,13 +118,14 @@ static bool put_in(struct copies *copies, const struct note *note)
 			       note->facts.identity,
 			       .was_returned = returned,
 			       .is_base = copy->is_base,
+			       .by_undo = note->flags & COPY_BY_UNDO,
 			       .depth = base ? base->depth + 1 : 0,
 			       .blocks = copy->blocks };
 	if (base)
 		base->is_base = true;
 	if (facts->generation > copies->generation)
 		copies_begin_generation(copies, facts->generation);
-	count(copies, facts, facts->bytes);
+	count(copies, copy, facts->bytes);
 
 	struct pack *pack = &copies->packs[facts->generation != 0];
 	if (!copy_has_own_file(facts) && facts->offset + facts->bytes > pack->size)
@@ -159,6 +162,7 @@ bool copies_apply(struct copies *copies, const struct note *note)
 		if (!copy)
 			return false;
 		take_out(copies, copy);
+		copy->facts.modified = note->copy.modified;
 		copy->discarded = note->kind == NOTE_DISCARDED;
 		free(take(copy->returned, copy->discarded ? NULL : text_copy(note->path)));
 		return true;

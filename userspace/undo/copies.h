@@ -20,6 +20,7 @@ struct copy {
 	bool was_returned;
 	bool discarded;
 	bool is_base;
+	bool by_undo;
 	bool checked;	    /* its file need not be read for that again */
 	unsigned int depth; /* how many deltas lead up to it */
 	uint64_t *blocks;   /* their hashes, while a later version may be made a delta of it */
@@ -48,7 +49,7 @@ struct copies {
 	struct pack packs[2]; /* of generation 0, and of the newest */
 
 	uint64_t copied_bytes; /* these two are of generation 0 */
-	uint64_t linked_bytes;
+	uint64_t linked_bytes; /* or kept by `undo`: the quota is not about these */
 	uint64_t between_bytes;
 	uint64_t generation_bytes;
 

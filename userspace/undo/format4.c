@@ -64,6 +64,7 @@ struct conversion {
 	struct old_file *by_identity;
 	strings_t unkept;
 	uint64_t copies;
+	struct moment last_written;
 	bool ended;
 	bool undone;
 };
@@ -105,8 +106,11 @@ static void emit_own_copy(struct conversion *conversion, const struct old_file *
 		return;
 	copy.copy.bytes = bytes_on_disk(&status);
 	copy.copy.form = status.stx_ino == file->facts.identity.inode ? COPY_LINK : COPY_FILE;
-	copy.copy.modified =
-		copy.copy.form == COPY_LINK ? file->facts.modified : moment_of(status.stx_mtime);
+	/* The run may have set its time after it was first noted, but nobody since may have. */
+	bool changed_since = moment_after(moment_of(status.stx_ctime), conversion->last_written);
+	copy.copy.modified = copy.copy.form == COPY_LINK && changed_since
+				     ? file->facts.modified
+				     : moment_of(status.stx_mtime);
 	emit(conversion, copy);
 }
 
@@ -316,6 +320,7 @@ int format4_convert(int folder, int journal, const struct run_heading *heading, 
 	if (size < 0)
 		return (int)size;
 
+	conversion.last_written = (struct moment){ status.st_mtim.tv_sec, status.st_mtim.tv_nsec };
 	run.facts.changed = step.facts.changed = heading->start;
 	emit(&conversion, run);
 	emit(&conversion, step);
@@ -326,11 +331,11 @@ int format4_convert(int folder, int journal, const struct run_heading *heading, 
 	if (length < 0 || (format4_kept_bytes(&header) && !conversion.ended))
 		return -EBADMSG;
 
-	struct moment modified = { status.st_mtim.tv_sec, status.st_mtim.tv_nsec };
 	if (conversion.undone)
 		emit(&conversion,
-		     (struct note){ NOTE_END, .facts.changed = moment_nanoseconds(modified) +
-							       UNWITNESSED_NS });
+		     (struct note){ NOTE_END,
+				    .facts.changed = moment_nanoseconds(conversion.last_written) +
+						     UNWITNESSED_NS });
 	error = journal_flush(&conversion.journal);
 	/* Its age decides when the copies are pruned. */
 	if (!error)

@@ -10,56 +10,19 @@
 /* A name under which a file changed from outside, before the run replaced or removed it. */
 struct outside_edit {
 	char *path;
-	unsigned int outside;
+	struct outside outside;
 	UT_hash_handle hh;
 };
 
-static void attach(struct node *node, struct node *parent, char *name)
-{
-	free(node->name);
-	node->name = name;
-	node->parent = parent;
-	HASH_ADD_KEYPTR(hh, parent->children, name, strlen(name), node);
-}
-
-static void detach(struct node *node)
-{
-	/* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a table that holds it exists */
-	HASH_DELETE(hh, node->parent->children, node);
-}
-
-static struct node *child_of(const struct node *node, const char *name, size_t length)
-{
-	struct node *child;
-
-	HASH_FIND(hh, node->children, name, length, child);
-	return child;
-}
+struct names {
+	struct identity file;
+	struct node *nodes;
+	UT_hash_handle hh;
+};
 
 struct node *history_node(const struct history *history, const char *path)
 {
-	struct node *node = (struct node *)&history->root;
-
-	for (size_t length; node && *path && *++path; path += length) {
-		length = strcspn(path, "/");
-		node = child_of(node, path, length);
-	}
-	return node;
-}
-
-static struct node *add_node(struct history *history, const char *path)
-{
-	struct node *node = &history->root;
-
-	for (size_t length; *path && *++path; path += length) {
-		length = strcspn(path, "/");
-
-		struct node *child = child_of(node, path, length);
-		if (!child)
-			attach(child = allocate(struct node), node, must(strndup(path, length)));
-		node = child;
-	}
-	return node;
+	return node_find(&history->root, path);
 }
 
 char *history_unmoved_path(const struct history *history, const char *path)
@@ -69,7 +32,7 @@ char *history_unmoved_path(const struct history *history, const char *path)
 
 	for (const char *name = path, *slash; node && (slash = strchr(name + 1, '/'));
 	     name = slash) {
-		node = child_of(node, name + 1, slash - name - 1);
+		node = node_child(node, name + 1, slash - name - 1);
 		if (node && node->origin) {
 			folder = node->origin->path;
 			rest = slash;
@@ -121,20 +84,30 @@ static char *unmoved_path_of(const struct history *history, const struct node *n
 	return history_unmoved_path(history, path);
 }
 
-unsigned int history_outside(const struct history *history, const struct node *node)
+struct outside history_outside(const struct history *history, const struct node *node)
 {
-	if (node->outside || !history->outside_edits)
+	if (!node->made && node->origin && node->origin->version->outside.changed &&
+	    !node->outside.changed)
+		return node->origin->version->outside;
+	if (node->outside.changed || !history->outside_edits)
 		return node->outside;
 
 	cleanup_free char *path = unmoved_path_of(history, node);
 	const struct outside_edit *edit = outside_edit_at(history, path);
-	return edit ? edit->outside : 0;
+	return edit ? edit->outside : node->outside;
+}
+
+struct outside history_outside_at(const struct history *history, const struct origin *origin)
+{
+	const struct outside_edit *edit = outside_edit_at(history, origin->path);
+
+	return edit ? edit->outside : origin->outside;
 }
 
 /* `sed -i` and editors replace a file with one that holds what was in it. */
 static void remember_outside_edit(struct history *history, const struct node *node)
 {
-	if (!node || !node->outside)
+	if (!node || !node->outside.changed)
 		return;
 
 	cleanup_free char *path = unmoved_path_of(history, node);
@@ -162,25 +135,56 @@ static void settle(struct history *history, struct node *node)
 	node->prev = node->next = NULL;
 }
 
+static struct names *names_of(const struct history *history, const struct identity *file)
+{
+	struct names *names;
+
+	HASH_FIND(hh, history->names, file, sizeof(*file), names);
+	return names;
+}
+
+struct node *history_names(const struct history *history, const struct identity *file)
+{
+	const struct names *names = names_of(history, file);
+
+	return names ? names->nodes : NULL;
+}
+
+/* `facts` may be NULL. */
+static void set_left(struct history *history, struct node *node, const struct facts *facts)
+{
+	struct names *names = node->prev_name ? names_of(history, &node->left->identity) : NULL;
+
+	if (names)
+		DL_DELETE2(names->nodes, node, prev_name, next_name);
+	node->prev_name = node->next_name = NULL;
+	free(take(node->left,
+		  facts ? memcpy(allocate(struct facts), facts, sizeof(*facts)) : NULL));
+	if (!facts || facts->links < 2 || S_ISDIR(facts->mode))
+		return;
+
+	names = names_of(history, &facts->identity);
+	if (!names) {
+		names = allocate(struct names);
+		names->file = facts->identity;
+		HASH_ADD(hh, history->names, file, sizeof(names->file), names);
+	}
+	DL_APPEND2(names->nodes, node, prev_name, next_name);
+}
+
 /* The node then only leads to others. */
 static void clear(struct history *history, struct node *node)
 {
 	if (node->origin) {
 		node->origin->now = NULL;
 		node->origin->outside = node->outside;
+		node->origin->removed_in = history->step;
 	}
-	if (node->origin && node->left && !node->outside)
+	if (node->origin && node->left && !node->outside.changed)
 		node->origin->version->left = node->left->modified;
 	settle(history, node);
-	free(node->left);
+	set_left(history, node, NULL);
 	*node = (struct node){ node->name, node->parent, node->children, .hh = node->hh };
-}
-
-static void free_node(struct node *node)
-{
-	detach(node);
-	free(node->name);
-	free(node);
 }
 
 /* Forgets what is at the name, and all below it. The run decides the depth, so no recursion. */
@@ -191,11 +195,11 @@ static void empty(struct history *history, struct node *top)
 			node = node->children;
 		/* The run empties a folder name by name, so someone else has removed this. */
 		if (node != top && !node->prev && !node->deadline)
-			node->outside = history->step + 1;
+			node->outside.changed = true;
 		clear(history, node);
 		if (node == top)
 			break;
-		free_node(take(node, node->parent));
+		node_free(take(node, node->parent));
 	}
 }
 
@@ -204,7 +208,7 @@ static void drop(struct history *history, struct node *node)
 	if (!node || !node->parent)
 		return;
 	empty(history, node);
-	free_node(node);
+	node_free(node);
 }
 
 static struct version *new_version(struct history *history, const struct note *note)
@@ -217,6 +221,7 @@ static struct version *new_version(struct history *history, const struct note *n
 	if (note->extra_size)
 		memcpy(version->extra, note->extra, note->extra_size);
 	version->ignored = note->flags & BEFORE_IGNORED;
+	version->by_command = note->flags & BEFORE_BY_COMMAND;
 	list_add(&history->versions, version);
 	return version;
 }
@@ -253,7 +258,7 @@ static struct origin *add_origin(struct history *history, char *path, struct ver
 
 static void note_before(struct history *history, const struct note *note)
 {
-	struct node *node = add_node(history, note->path);
+	struct node *node = node_add(&history->root, note->path);
 
 	history_unsettle(history, node);
 	if (note->flags & BEFORE_LAST)
@@ -266,7 +271,7 @@ static void note_before(struct history *history, const struct note *note)
 	if (history_origin(history, path)) {
 		/* Someone else has put it in the place of one that the run took away. */
 		node->made = true;
-		node->outside = history->step + 1;
+		node->outside.changed = true;
 		return;
 	}
 	node->origin = add_origin(history, take_pointer(path), add_version(history, note));
@@ -275,7 +280,7 @@ static void note_before(struct history *history, const struct note *note)
 
 static void note_made(struct history *history, const struct note *note)
 {
-	struct node *node = add_node(history, note->path);
+	struct node *node = node_add(&history->root, note->path);
 
 	remember_outside_edit(history, node);
 	empty(history, node);
@@ -287,15 +292,22 @@ static void note_made(struct history *history, const struct note *note)
 static void note_gone(struct history *history, struct node *node)
 {
 	if (node && node->last) {
-		cleanup_free char *path = unmoved_path_of(history, node);
-		struct origin *origin = node->origin ?: history_origin(history, path);
+		cleanup_free char *unmoved = unmoved_path_of(history, node);
+		struct origin *origin = node->origin ?: history_origin(history, unmoved);
 
 		if (!origin) {
-			origin = add_origin(history, take_pointer(path), node->last);
+			origin = add_origin(history, take_pointer(unmoved), node->last);
 			origin->made = true;
 		}
+		origin->removed_in = history->step;
 		origin->last = node->last;
 	}
+
+	/* It stood for a file that an undo had brought back. */
+	cleanup_free char *path = node && node->by_undo ? node_path(node) : NULL;
+	struct origin *earlier = path ? history_displaced(history, path) : NULL;
+	if (earlier)
+		earlier->removed_in = history->step;
 	remember_outside_edit(history, node);
 	drop(history, node);
 }
@@ -312,17 +324,18 @@ static void note_move(struct history *history, const char *from, const char *to,
 	if (path_within(from, to) || path_within(to, from))
 		return;
 
-	struct node *source = add_node(history, from), *target = add_node(history, to);
+	struct node *source = node_add(&history->root, from),
+		    *target = node_add(&history->root, to);
 	struct node *source_parent = source->parent, *target_parent = target->parent;
 
 	if (!swap)
 		remember_outside_edit(history, target);
 
 	char *source_name = take_pointer(source->name), *target_name = take_pointer(target->name);
-	detach(source);
-	detach(target);
-	attach(source, target_parent, target_name);
-	attach(target, source_parent, source_name);
+	node_detach(source);
+	node_detach(target);
+	node_attach(source, target_parent, target_name);
+	node_attach(target, source_parent, source_name);
 	note_moved(history, source);
 	if (swap)
 		note_moved(history, target);
@@ -332,8 +345,7 @@ static void note_move(struct history *history, const char *from, const char *to,
 
 static void note_left(struct history *history, struct node *node, const struct note *note)
 {
-	node->left = node->left ?: allocate(struct facts);
-	*node->left = note->facts;
+	set_left(history, node, &note->facts);
 	node->open = note->flags & LEFT_OPEN;
 	node->deadline = 0;
 	if (node->open)
@@ -349,7 +361,7 @@ static void note_left(struct history *history, struct node *node, const struct n
 			 (both_read && before->fingerprint != note->facts.fingerprint);
 }
 
-static void note_outside(struct history *history, struct node *node)
+static void note_outside(struct history *history, struct node *node, const struct note *note)
 {
 	if (node_is_untouched(node) && !node->children && node->origin->version->facts.links == 1) {
 		struct origin *origin = node->origin;
@@ -359,7 +371,11 @@ static void note_outside(struct history *history, struct node *node)
 		clear(history, node);
 		return;
 	}
-	node->outside = history->step + 1;
+	node->outside = (struct outside){ .changed = true };
+
+	struct version *version = history_version(history, &note->facts.identity);
+	if (version && (note->facts.links > 1 || version->origins.count > 1))
+		version->outside = node->outside;
 	node->precious = true;
 }
 
@@ -388,6 +404,8 @@ static void note_content(struct history *history, struct node *node, const struc
 	if (!node)
 		return;
 	set_content(node->last, note);
+	if (node->outside.changed && node->precious && note->kind == NOTE_COPY)
+		node->outside.step = history->step;
 	node->copy = note->kind == NOTE_COPY ? note->copy.id : 0;
 	node->precious = note->kind == NOTE_DISCARDED && !note->copy.generation;
 }
@@ -396,8 +414,7 @@ static void note_end(struct history *history, const struct note *note)
 {
 	struct node *node, *next;
 
-	DL_FOREACH_SAFE(history->unsettled, node, next)
-	{
+	DL_FOREACH_SAFE(history->unsettled, node, next) {
 		/* The undo of a live run has ended, and the run goes on. */
 		if (node->open && note->flags & END_LIVE)
 			continue;
@@ -416,7 +433,7 @@ static void apply_to_known(struct history *history, struct node *node, const str
 		note_left(history, node, note);
 		break;
 	case NOTE_OUTSIDE:
-		note_outside(history, node);
+		note_outside(history, node, note);
 		break;
 	default:
 		node->copy = note->copy.id;
@@ -468,7 +485,7 @@ void history_apply(struct history *history, const struct note *note)
 
 void history_adopt(struct history *history, const char *path, struct origin *origin)
 {
-	struct node *node = add_node(history, path);
+	struct node *node = node_add(&history->root, path);
 
 	if (node->origin)
 		node->origin->now = NULL;
@@ -501,50 +518,15 @@ bool history_is_home(const struct history *history, const struct origin *origin)
 	return home && history_node(history, home) == origin->now;
 }
 
-struct node *node_next(const struct node *node)
-{
-	if (node->children)
-		return node->children;
-	while (node->parent && !node->hh.next)
-		node = node->parent;
-	return node->hh.next;
-}
-
-char *node_path(const struct node *node)
-{
-	size_t length = 0;
-
-	for (const struct node *step = node; step->parent; step = step->parent)
-		length += 1 + strlen(step->name);
-
-	char *path = must(calloc(1, length + 2));
-	*path = '/';
-	for (; node->parent; node = node->parent) {
-		size_t size = strlen(node->name);
-
-		length -= size;
-		memcpy(path + length, node->name, size);
-		path[--length] = '/';
-	}
-	return path;
-}
-
-bool node_is_known(const struct node *node)
-{
-	return node && (node->made || node->origin);
-}
-
-bool node_is_untouched(const struct node *node)
-{
-	return node->origin && node->left && !node->altered && !node->prev && !node->deadline &&
-	       !node->outside;
-}
-
 void history_close(struct history *history)
 {
 	struct outside_edit *edit = history->outside_edits;
+	struct names *names = history->names;
 
 	empty(history, &history->root);
+	HASH_CLEAR(hh, history->names);
+	while (names)
+		free(take(names, names->hh.next));
 	HASH_CLEAR(hh, history->origin_by_path);
 	HASH_CLEAR(hh, history->version_by_identity);
 	HASH_CLEAR(hh, history->outside_edits);

@@ -60,17 +60,25 @@ int journal_flush(struct journal *journal)
 	return error;
 }
 
+/* With zeros, since to shorten the file would give its reserved room away. */
+int journal_clear_rest(const struct journal *journal)
+{
+	struct stat status;
+
+	if (fstat(journal->fd, &status))
+		return -errno;
+
+	size_t size = MAX(status.st_size - journal->length, 0);
+	cleanup_free char *zeros = must(calloc(1, size + 1));
+	return file_write_at(journal->fd, zeros, size, journal->length);
+}
+
 int journal_cut(struct journal *journal, off_t offset)
 {
 	journal->length = MIN(journal->length, offset);
 	journal->pending_size = offset - journal->length;
 	note_coder_reset(&journal->coder);
-
-	struct stat status;
-	if (!fstat(journal->fd, &status) && status.st_size == journal->length)
-		return 0;
-	journal->reserved = 0;
-	return or_errno(ftruncate(journal->fd, journal->length));
+	return journal_clear_rest(journal);
 }
 
 void journal_reserve(struct journal *journal, off_t bytes)
@@ -99,7 +107,13 @@ off_t journal_read(const struct journal *journal, off_t from, off_t to, note_vis
 	}
 	for (ssize_t done = 0, length; done < size; done += length) {
 		length = note_decode(&coder, bytes + done, size - done, &note);
-		if (length < 0 || !visit(context, &note, done + length == size))
+		if (length < 0)
+			break;
+
+		bool is_last = (note.kind == NOTE_MOVE || note.kind == NOTE_SWAP) &&
+			       !note_is_whole(bytes + done + length, size - done - length,
+					      note.offset + length);
+		if (!visit(context, &note, is_last))
 			break;
 		note.offset += length;
 	}

@@ -43,12 +43,14 @@ int journal_write_header(int fd, off_t synced, uint64_t kept_bytes);
 void journal_add(struct journal *journal, struct note *note);
 /* Writes all that is pending, or nothing. */
 int journal_flush(struct journal *journal);
+/* Wipes what follows the last note, such as a part of one. */
+int journal_clear_rest(const struct journal *journal);
 /* Takes back the notes from that offset on. */
 int journal_cut(struct journal *journal, off_t offset);
 /* As far as the disk allows, the next `bytes` can be written even once it is full. */
 void journal_reserve(struct journal *journal, off_t bytes);
 
-/* `last`: no bytes follow the note. Returns false to end the reading before this note. */
+/* `last`: it is a move, and no note follows. Returns false to end the reading before this note. */
 typedef bool note_visitor(void *context, const struct note *note, bool last);
 
 /*

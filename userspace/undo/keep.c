@@ -1,126 +1,32 @@
 #include "undo/keep.h"
 
-#include <utlist.h>
-
-#include "base/log.h"
 #include "undo/attributes.h"
-#include "undo/content.h"
-#include "undo/copier.h"
 #include "undo/ignore.h"
+#include "undo/keeping.h"
+#include "undo/outside.h"
 #include "undo/ownership.h"
-#include "undo/present.h"
 #include "undo/room.h"
 #include "undo/watch.h"
 
 /* Agents open their databases for writing at each start, and those can hold gigabytes. */
 #define AGENT_FILE_BYTES_MAX (64 << 20)
-/* A file that is open over many steps is read at each only up to this size, or if it has changed.
- */
-#define REREAD_BYTES_MAX (1 << 20)
 
-enum fate {
-	FATE_ATTRIBUTES,
-	FATE_WRITTEN,
-	FATE_REPLACED,
-	FATE_DELETED,
-};
-
-struct keeping {
-	struct undo_store *store;
-	const struct undo_file *file;
-	enum fate fate;
-	struct facts facts;
-	struct node *node; /* in the whole run's history; NULL for a file without a name */
-	bool precious;
-};
-
-static void note_outside(struct undo_store *store, const char *path)
-{
-	undo_note(store, &(struct note){ NOTE_OUTSIDE, .path = path });
-}
-
-static void written_outside(void *context, const struct identity *file)
-{
-	struct undo_store *store = context;
-	struct node *node;
-
-	DL_FOREACH(store->run.unsettled, node)
-	{
-		cleanup_free char *path =
-			identity_same(&node->expected, file) ? node_path(node) : NULL;
-
-		if (path)
-			note_outside(store, path);
-	}
-}
-
-void undo_notice_outside(struct undo_store *store)
-{
-	watch_drain(store->watch, written_outside, store);
-}
-
-bool undo_changed_outside(const struct undo_store *store, const struct node *node,
-			  const struct undo_file *file)
-{
-	struct facts facts = facts_of(file->status);
-
-	if (store->undoing && node->prev)
-		return false;
-	if (undo_is_shared(store, &facts.identity))
-		return node->prev && node->expected.inode &&
-		       node->expected.inode != facts.identity.inode;
-	if (!node->prev)
-		return !node_is_as_left(node, file->fd, file->status) ||
-		       (S_ISDIR(facts.mode) && node->left && node->left->mode != facts.mode);
-	if (!node->expected.inode)
-		return false;
-	/* A write takes the set-id bits away. */
-	return (facts.mode ^ node->expected_mode) & (S_IFMT | ACCESSPERMS) ||
-	       (!S_ISDIR(facts.mode) && !identity_same(&node->expected, &facts.identity));
-}
-
-static void expect(struct node *node, const struct facts *facts)
-{
-	node->expected = facts->identity;
-	node->expected_mode = facts->mode;
-}
-
-void undo_changed(struct undo_store *store, const char *path, int file, bool written)
-{
-	struct node *node = path ? history_node(&store->run, path) : NULL;
-	struct statx status;
-
-	if (!node_is_known(node) || file_status(file, "", &status))
-		return;
-
-	struct facts facts = facts_of(&status);
-	if (S_ISREG(facts.mode) && (written || !identity_same(&node->expected, &facts.identity)))
-		watch_add(store->watch, file);
-	expect(node, &facts);
-	if (written && S_ISREG(facts.mode)) {
-		node->written = true;
-		store->last_written = facts.identity;
-	}
-}
-
-void undo_before_making(struct undo_store *store, const char *path)
-{
-	const struct node *node = history_node(&store->run, path);
-
-	/* The run did not remove what was there. */
-	if (node_is_known(node) && (node->expected.inode || !node->prev))
-		note_outside(store, path);
-}
-
+/* Both then and now, so that a step cannot first ignore earlier work and then destroy it. */
 static bool is_ignored(const struct keeping *keeping)
 {
 	struct undo_store *store = keeping->store;
 	const struct node *node = keeping->node;
 	const char *path = keeping->file->path;
+	cleanup_free char *folder = node && node->was_ignored ? path_join(path, "..") : NULL;
 
-	return store->ignores && node_is_runs_own(node) && !node->precious &&
-	       ignores_match(store->ignores, path, S_ISDIR(keeping->facts.mode)) &&
-	       !history_displaced(&store->run, path);
+	if (!folder || !node_is_runs_own(node) || node->precious ||
+	    history_displaced(&store->run, path) ||
+	    !ignores_match(store->ignores, path, S_ISDIR(keeping->facts.mode)))
+		return false;
+	/* A small file by itself costs little, and may be notes or settings, or tracked after all.
+	 */
+	return S_ISDIR(keeping->facts.mode) || keeping->facts.size > PACKED_BYTES_MAX ||
+	       ignores_match(store->ignores, folder, true);
 }
 
 static int note_before(const struct keeping *keeping, unsigned int flags)
@@ -146,7 +52,7 @@ static bool needs_step(const struct keeping *keeping)
 	if (keeping->fate == FATE_ATTRIBUTES || store->undoing || undo_in_agent_place(store, path))
 		return false;
 	if (node_is_known(node))
-		return node->outside && node->precious && !S_ISDIR(keeping->facts.mode);
+		return node->outside.changed && node->precious && !S_ISDIR(keeping->facts.mode);
 	return history_displaced(&store->step, path);
 }
 
@@ -160,9 +66,9 @@ static int touch(struct keeping *keeping)
 	if (node_is_known(node) && node->prev && S_ISREG(keeping->facts.mode))
 		undo_notice_outside(store);
 	if (node_is_known(node) && undo_changed_outside(store, node, keeping->file)) {
-		note_outside(store, path);
+		undo_note_outside(store, path, &keeping->facts);
 		undo_note(store, &(struct note){ NOTE_AGAIN, .path = path });
-		expect(node, &keeping->facts);
+		node_expect(node, &keeping->facts);
 	}
 	if (needs_step(keeping)) {
 		store->step_due = true;
@@ -170,12 +76,16 @@ static int touch(struct keeping *keeping)
 	}
 
 	const struct node *in_step = history_node(&store->step, path);
+	/* What a process makes and removes within a step is only a temporary file. */
 	bool is_last = keeping->fate == FATE_DELETED && !store->undoing &&
-		       undo_in_agent_place(store, path) && !node_is_runs_own(in_step);
+		       undo_in_agent_place(store, path) &&
+		       !(node_is_runs_own(in_step) && node->maker == store->changer);
 	int error = 0;
 
 	if (!node_is_known(in_step) || !node_is_known(node) || is_last)
-		error = note_before(keeping, is_last ? BEFORE_LAST : 0);
+		error = note_before(
+			keeping,
+			!is_last ? 0 : BEFORE_LAST | (store->by_command ? BEFORE_BY_COMMAND : 0));
 	else if (!node->prev)
 		undo_note(store, &(struct note){ NOTE_AGAIN, .path = path });
 	if (error)
@@ -184,134 +94,7 @@ static int touch(struct keeping *keeping)
 	keeping->node = history_node(&store->run, path);
 	if (keeping->fate == FATE_ATTRIBUTES && S_ISREG(keeping->facts.mode))
 		watch_add(store->watch, keeping->file->fd);
-	expect(keeping->node, &keeping->facts);
-	return 0;
-}
-
-static void note_lost(const struct keeping *keeping, unsigned int flags)
-{
-	undo_note(keeping->store,
-		  &(struct note){ NOTE_LOST, flags, .facts.identity = keeping->facts.identity,
-				  .path = keeping->file->path });
-}
-
-static int make_room(void *context, uint64_t bytes)
-{
-	const struct keeping *keeping = context;
-
-	return keeping->precious ? room_for_precious(keeping->store, bytes)
-				 : room_between_steps(keeping->store, bytes);
-}
-
-static int link_file(const struct keeping *keeping, const struct copy_order *order,
-		     struct new_copy *copy)
-{
-	const char *path = keeping->file->path;
-
-	if (strnlen(path, PATH_MAX) < PATH_MAX)
-		return copier_link(&keeping->store->copies, order, AT_FDCWD, path, copy);
-
-	cleanup_present struct present present = present_at(text_copy(path));
-	return copier_link(&keeping->store->copies, order, present.folder, present.name, copy);
-}
-
-static bool is_unchanged(const struct copy_order *order)
-{
-	const struct copy_facts *earlier = order->earlier ? &order->earlier->facts : NULL;
-
-	return earlier && earlier->size > REREAD_BYTES_MAX && earlier->form != COPY_LINK &&
-	       earlier->size == order->status->stx_size &&
-	       moment_same(earlier->modified, moment_of(order->status->stx_mtime)) &&
-	       moment_same(earlier->modified, moment_of(order->status->stx_ctime)) &&
-	       (!earlier->generation || earlier->generation == order->generation);
-}
-
-/*
- * The file itself is as good as a copy when this is its last name, and nobody can write to it.
- * Where a copy cannot be made, it is better than none.
- */
-static int store_content(const struct keeping *keeping, const struct copy_order *order,
-			 struct new_copy *copy)
-{
-	bool is_last_name = keeping->facts.links == 1;
-	bool can_link = keeping->fate >= FATE_REPLACED && (is_last_name || keeping->store->undoing);
-	/* Each link would hold a whole block. */
-	bool packs_better = !keeping->precious && keeping->facts.size <= PACKED_BYTES_MAX;
-
-	if (can_link && is_last_name && !packs_better &&
-	    content_writers(order->fd) != WRITERS_SOME) {
-		int error = link_file(keeping, order, copy);
-
-		if (!error || error == ROOM_CHANGED || error == -EDQUOT)
-			return error;
-		can_link = false;
-	}
-	if (is_unchanged(order)) {
-		*copy = (struct new_copy){ order->earlier->facts, NULL };
-		return 0;
-	}
-
-	int error = order->fd < 0 ? order->fd : copier_write(&keeping->store->copies, order, copy);
-	if (error && error != ROOM_CHANGED && can_link && !link_file(keeping, order, copy))
-		return 0;
-	return error;
-}
-
-/* `same` is a copy that this very file stands for, and that it now has to become again. */
-static int copy_once(struct keeping *keeping, int fd, const struct copy *same)
-{
-	struct copies *copies = &keeping->store->copies;
-	struct copy *earlier =
-		same || !keeping->node ? NULL : copies_find(copies, keeping->node->copy);
-	struct copy_order order = {
-		.fd = fd,
-		.status = keeping->file->status,
-		.id = same ? same->facts.id : copies->all.count + 1,
-		.generation = keeping->precious ? 0 : copies->generation,
-		.earlier = earlier,
-		.make_room = make_room,
-		.context = keeping,
-	};
-	struct copy_facts before = same ? same->facts : (struct copy_facts){ 0 };
-	bool linked = same && before.form == COPY_LINK;
-	struct new_copy copy;
-
-	int error = store_content(keeping, &order, &copy);
-	if (error)
-		return error;
-	undo_note(keeping->store,
-		  &(struct note){ NOTE_COPY, .facts.identity = keeping->facts.identity,
-				  .copy = copy.facts, .path = keeping->file->path });
-	/* A copy with a file of its own has taken the link's name. A packed one has not. */
-	if (linked && !copy_has_own_file(&copy.facts))
-		unlinkat(copies->folder, copy_name(&before), 0);
-	copier_remember(copies, &copy,
-			earlier && earlier->facts.id != copy.facts.id ? earlier : NULL);
-	return 0;
-}
-
-static int copy(struct keeping *keeping, const struct copy *same)
-{
-	cleanup_fd int fd = content_open(keeping->file->fd);
-	int error;
-
-	if (fd == -EACCES && keeping->store->undoing)
-		fd = file_reopen_as_owner(keeping->file->fd, O_RDONLY);
-	do
-		error = copy_once(keeping, fd, same);
-	while (error == ROOM_CHANGED || (error == -ENOSPC && room_free_disk(keeping->store)));
-
-	/* An agent that cannot write its own files cannot work at all. */
-	if (error && keeping->fate != FATE_DELETED && !keeping->store->undoing &&
-	    undo_in_agent_place(keeping->store, keeping->file->path)) {
-		note_lost(keeping, 0);
-		return 0;
-	}
-	if (!error || keeping->precious)
-		return error;
-	note_lost(keeping, LOST_BETWEEN | LOST_NO_ROOM);
-	if (error == -ENOSPC || error == -EDQUOT)
-		room_tell(keeping->store);
+	node_expect(keeping->node, &keeping->facts);
 	return 0;
 }
 
@@ -339,7 +122,7 @@ static const struct copy *returned_copy(const struct keeping *keeping)
 	const struct node *node = keeping->node;
 	const struct copy *copy = node ? copies_find(&keeping->store->copies, node->copy) : NULL;
 
-	return copy && copy->returned && !node->outside ? copy : NULL;
+	return copy && copy->returned && !node->outside.changed ? copy : NULL;
 }
 
 /* Between steps, an agent's own files are kept only as they are deleted. */
@@ -370,8 +153,8 @@ static int keep_content(struct keeping *keeping)
 	keeping->precious = store->undoing || is_original || (node && node->precious) ||
 			    (node && node->last && node->origin);
 	if (!is_passed_over(keeping, version))
-		return copy(keeping, returned_copy(keeping));
-	note_lost(keeping, LOST_BETWEEN);
+		return keeping_copy(keeping, returned_copy(keeping));
+	keeping_lose(keeping, LOST_BETWEEN);
 	return 0;
 }
 
@@ -385,7 +168,7 @@ static int keep_nameless(struct keeping *keeping)
 	if (link) {
 		keeping->fate = FATE_WRITTEN;
 		keeping->precious = !link->facts.generation;
-		return copy(keeping, link);
+		return keeping_copy(keeping, link);
 	}
 	if (!history_version(&store->run, identity) && undo_is_older(store, keeping->file))
 		return -ESTALE;
@@ -418,6 +201,8 @@ static int keep(struct undo_store *store, const struct undo_file *file, enum fat
 	if (fate != FATE_ATTRIBUTES && S_ISREG(keeping.facts.mode))
 		error = keep_content(&keeping);
 
+	if (!error && fate >= FATE_REPLACED && S_ISDIR(keeping.facts.mode) && keeping.node->origin)
+		room_reserve_folder(store);
 	if (!error && keeping.facts.links > 1 && !S_ISDIR(keeping.facts.mode))
 		mind_other_names(&keeping);
 	return error;
@@ -443,7 +228,7 @@ void undo_lose(struct undo_store *store, const struct undo_file *file)
 	struct keeping keeping = { store, file, .facts = facts_of(file->status) };
 
 	if (S_ISREG(keeping.facts.mode) && lacks_copy(version_in(&store->step, &keeping)))
-		note_lost(&keeping, 0);
+		keeping_lose(&keeping, 0);
 }
 
 void undo_not_removed(struct undo_store *store, const struct undo_file *file)

@@ -21,13 +21,3 @@ int undo_keep_removed(struct undo_store *store, const struct undo_file *file, bo
 void undo_not_removed(struct undo_store *store, const struct undo_file *file);
 /* For when the change goes ahead although it could not be kept. */
 void undo_lose(struct undo_store *store, const struct undo_file *file);
-/* Before a name is made where there is none. */
-void undo_before_making(struct undo_store *store, const char *path);
-
-/* Once the file was made, opened for writing, moved or given other attributes. It may be O_PATH. */
-void undo_changed(struct undo_store *store, const char *path, int file, bool written);
-/* Notes which of the unsettled files others have written to. */
-void undo_notice_outside(struct undo_store *store);
-/* Whether another file is in its place, it has another mode, or it changed while settled. */
-bool undo_changed_outside(const struct undo_store *store, const struct node *node,
-			  const struct undo_file *file);

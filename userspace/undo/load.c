@@ -105,10 +105,9 @@ static int read_journal(struct undo_store *store, const struct run_heading *head
 			bool *crashed)
 {
 	int error = undo_is_of_format4(store) ? convert(store, heading) : 0;
-	struct stat status;
 
 	if (!error)
-		error = undo_store_read(store) ?: or_errno(fstat(store->journal.fd, &status));
+		error = undo_store_read(store);
 	if (error)
 		return error;
 
@@ -116,9 +115,9 @@ static int read_journal(struct undo_store *store, const struct run_heading *head
 	*crashed = !live && !store->ended;
 	if (*crashed)
 		undo_end_abruptly(store);
-	if (!store->undoing || status.st_size == store->journal.length)
+	if (!store->undoing || !*crashed)
 		return 0;
-	return or_errno(ftruncate(store->journal.fd, store->journal.length));
+	return journal_flush(&store->journal) ?: journal_clear_rest(&store->journal);
 }
 
 int undo_read(struct undo_store *store, const char *run_dir, const struct run_heading *heading,

@@ -161,20 +161,32 @@ static bool is_well_formed(const struct note *note)
 	}
 }
 
+static uint32_t body_size(const char *bytes)
+{
+	uint32_t size;
+
+	memcpy(&size, bytes + 1, sizeof(size));
+	return size;
+}
+
+bool note_is_whole(const char *bytes, size_t size, off_t offset)
+{
+	uint32_t checksum;
+
+	if (size < HEAD_BYTES + CHECKSUM_BYTES ||
+	    body_size(bytes) > size - HEAD_BYTES - CHECKSUM_BYTES)
+		return false;
+	size = HEAD_BYTES + body_size(bytes);
+	memcpy(&checksum, bytes + size, CHECKSUM_BYTES);
+	return checksum == checksum_of(bytes, size, offset);
+}
+
 ssize_t note_decode(struct note_coder *coder, const char *bytes, size_t size, struct note *note)
 {
-	uint32_t body, checksum;
-
-	if (size < HEAD_BYTES + CHECKSUM_BYTES)
-		return -EBADMSG;
-	memcpy(&body, bytes + 1, sizeof(body));
-	if (body > size - HEAD_BYTES - CHECKSUM_BYTES)
+	if (!note_is_whole(bytes, size, note->offset))
 		return -EBADMSG;
 
-	struct cursor cursor = { bytes + HEAD_BYTES, bytes + HEAD_BYTES + body, false };
-	memcpy(&checksum, cursor.end, CHECKSUM_BYTES);
-	if (checksum != checksum_of(bytes, cursor.end - bytes, note->offset))
-		return -EBADMSG;
+	struct cursor cursor = { bytes + HEAD_BYTES, bytes + HEAD_BYTES + body_size(bytes), false };
 	if (bytes[0] & AFRESH)
 		note_coder_reset(coder);
 

@@ -37,17 +37,20 @@ enum note_kind {
 enum note_flag {
 	STEP_UNDOES = 1 << 0,
 	STEP_REDOES = 1 << 1,
-	COMMAND_REPLACES = 1 << 2, /* the step's earlier ones */
-	COMMAND_LEADS = 1 << 3,	   /* it is a shell's, and so the model's choice */
-	END_COMPLETE = 1 << 4,	   /* the undo left nothing out */
-	END_LIVE = 1 << 5,	   /* the run goes on after this undo */
-	END_ABRUPT = 1 << 6,	   /* it was noted later, for a process that had died */
-	BEFORE_IGNORED = 1 << 7,   /* the run made it, and git ignores it */
-	BEFORE_LAST = 1 << 8,	   /* as it was when it was deleted from an agent's place */
-	MADE_BY_UNDO = 1 << 9,
-	LEFT_OPEN = 1 << 10,	/* the run can still write to it */
-	LOST_BETWEEN = 1 << 11, /* only a version between steps */
-	LOST_NO_ROOM = 1 << 12, /* and one that was wanted */
+	COMMAND_REPLACES = 1 << 2,   /* the step's earlier ones */
+	COMMAND_LEADS = 1 << 3,	     /* it is a shell's, and so the model's choice */
+	END_COMPLETE = 1 << 4,	     /* the undo left nothing out */
+	END_IDLE = 1 << 5,	     /* it changed nothing after all */
+	END_LIVE = 1 << 6,	     /* the run goes on after this undo */
+	END_ABRUPT = 1 << 7,	     /* it was noted later, for a process that had died */
+	BEFORE_IGNORED = 1 << 8,     /* the run made it, and git ignores it */
+	BEFORE_LAST = 1 << 9,	     /* as it was when it was deleted from an agent's place */
+	BEFORE_BY_COMMAND = 1 << 10, /* and not by the agent itself */
+	COPY_BY_UNDO = 1 << 11,
+	MADE_BY_UNDO = 1 << 12,
+	LEFT_OPEN = 1 << 13,	/* the run can still write to it */
+	LOST_BETWEEN = 1 << 14, /* only a version between steps */
+	LOST_NO_ROOM = 1 << 15, /* and one that was wanted */
 };
 
 enum copy_form {
@@ -96,6 +99,8 @@ void note_coder_reset(struct note_coder *coder);
 size_t note_size_bound(const struct note *note);
 /* Returns how many bytes it wrote. */
 size_t note_encode(struct note_coder *coder, const struct note *note, char *bytes);
+/* Whether a note with a good checksum begins there. */
+bool note_is_whole(const char *bytes, size_t size, off_t offset);
 /*
  * Reads the note that lies at `note->offset`, which then points into the coder. Returns its size,
  * or -EBADMSG.

@@ -2,7 +2,7 @@
 
 bool node_is_runs_own(const struct node *node)
 {
-	return node && node->made && !node->by_undo && !node->outside;
+	return node && node->made && !node->by_undo && !node->outside.changed;
 }
 
 bool undo_made_by_run(const struct undo_store *store, const char *path)

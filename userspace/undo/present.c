@@ -73,8 +73,8 @@ uint64_t fingerprint_of(int fd, const struct statx *status)
 }
 
 /*
- * The time of the last change would tell any edit, but the undo of a later run moves that too. So
- * where it differs, the content decides.
+ * Times would tell any edit. But `git stash` and the undo of a later run move them too, so where
+ * they differ, the content decides.
  */
 bool node_is_as_left(const struct node *node, int file, const struct statx *status)
 {
@@ -87,11 +87,11 @@ bool node_is_as_left(const struct node *node, int file, const struct statx *stat
 		return true;
 	if (S_ISDIR(now.mode))
 		return S_ISDIR(left->mode);
-	if (!facts_alike(left, &now))
-		return false;
-	if (left->fingerprint == FINGERPRINT_NONE || left->changed == now.changed)
+	if (facts_alike(left, &now) &&
+	    (left->fingerprint == FINGERPRINT_NONE || left->changed == now.changed))
 		return true;
-	if (left->fingerprint == FINGERPRINT_UNREAD)
+	if (left->fingerprint == FINGERPRINT_NONE || left->fingerprint == FINGERPRINT_UNREAD ||
+	    left->mode != now.mode || left->gid != now.gid || left->size != now.size)
 		return false;
 
 	cleanup_fd int fd = content_open(file);

@@ -38,10 +38,7 @@ static char *read_side(const struct undo_store *store, const struct repository *
 {
 	cleanup_present struct present present = present_at(path_join(repository->path, name));
 	bool is_kept = side == BEFORE && change && (change->needs_copy || !change->version);
-	const struct copy *copy = is_kept && change->version
-					  ? copies_find(&store->copies, change->version->copy)
-					  : NULL;
-	cleanup_fd int kept = copy ? copies_open(&store->copies, copy) : -ENOENT;
+	cleanup_fd int kept = is_kept ? change_open_version(store, change) : -ENOENT;
 	char *text = NULL;
 
 	if (file_load(is_kept ? kept : present.fd, FILE_BYTES_MAX, &text) < 0)

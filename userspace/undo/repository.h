@@ -10,11 +10,7 @@ struct repository {
 	char *path; /* of the git folder */
 	LIST(struct change *) changes;
 	bool is_whole;	      /* the folder itself was made or deleted */
-	bool used;	      /* something else has changed it too */
-	bool work_done;	      /* and more than by fetching, or by refreshing the index */
-	bool objects_touched; /* which may have removed some */
-	bool index_written;   /* by something else */
-	bool index_is_later;  /* even the one that would come back */
+	bool objects_touched; /* by others, who may have removed some */
 	bool is_shown;
 	const char *held; /* why its state stays as it is, or NULL */
 };
@@ -33,3 +29,8 @@ void repository_check_objects(const struct undo_store *store, struct repository 
 const char *repository_name_of(const struct change *change);
 /* Whether the file of that name holds references. */
 bool repository_name_is_reference(const char *name);
+bool repository_name_is_index(const char *name);
+
+/* Whether the name fits one of these patterns, in which a star takes slashes too. */
+#define name_matches(name, ...) name_matches_any(name, (const char *const[]){ __VA_ARGS__, NULL })
+bool name_matches_any(const char *name, const char *const patterns[]);

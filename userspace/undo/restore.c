@@ -11,6 +11,7 @@
 #include "undo/folders.h"
 #include "undo/keep.h"
 #include "undo/repository.h"
+#include "undo/room.h"
 #include "undo/twins.h"
 
 /* Beyond this, or a part of the free space, deleted files are moved back and not copied. */
@@ -336,10 +337,15 @@ static bool is_thrifty(const struct restore *restore)
 
 	if (fstatvfs(copies->folder, &disk))
 		return true;
-	list_for_each(change, &restore->changes->list)
-		if (is_due(*change) && (*change)->needs_copy)
-			bytes += copies_find(copies, (*change)->version->copy)->facts.bytes +
-				 disk.f_frsize;
+	list_for_each(item, &restore->changes->list) {
+		const struct change *change = *item;
+
+		if (is_due(change) && change->origin)
+			bytes += disk.f_frsize +
+				 (change->needs_copy
+					  ? copies_find(copies, change->version->copy)->facts.bytes
+					  : 0);
+	}
 	return bytes > COPIED_BYTES_MAX || bytes > disk.f_bavail * disk.f_frsize / FREE_SPACE_PART;
 }
 
@@ -385,6 +391,8 @@ void undo_restore(struct restore *restore)
 		qsort(ordered.items, ordered.count, sizeof(struct change *), by_origin);
 
 	undoer->thrifty = is_thrifty(restore);
+	if (restore->planned && undoer->thrifty)
+		room_release_folders(undoer->store);
 	if (restore->planned)
 		folders_open(undoer->history, S_IRWXU, keep_shut_folder, restore);
 	copy_ahead(restore);

@@ -9,6 +9,9 @@
 #define GENERATIONS 8
 /* For a smaller copy it is enough that the disk was asked when the step began. */
 #define LARGE_BYTES (1 << 20)
+#define RESERVE_NAME "reserve"
+#define FOLDER_BYTES 8192
+#define FOLDERS_AT_ONCE 8
 
 static uint64_t quota_left(const struct undo_store *store)
 {
@@ -79,6 +82,22 @@ bool room_free_disk(struct undo_store *store)
 		return false;
 	drop_oldest(store);
 	return true;
+}
+
+void room_reserve_folder(struct undo_store *store)
+{
+	if (store->undoing || store->removed_folders++ % FOLDERS_AT_ONCE)
+		return;
+
+	cleanup_fd int reserve = openat(store->copies.folder, RESERVE_NAME,
+					O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
+	(void)fallocate(reserve, 0, (off_t)(store->removed_folders - 1) * FOLDER_BYTES,
+			FOLDERS_AT_ONCE * FOLDER_BYTES);
+}
+
+void room_release_folders(const struct undo_store *store)
+{
+	unlinkat(store->copies.folder, RESERVE_NAME, 0);
 }
 
 void room_review(struct undo_store *store)

@@ -6,13 +6,16 @@
 #include "base/timestamp.h"
 #include "undo/content.h"
 #include "undo/ignore.h"
-#include "undo/keep.h"
+#include "undo/outside.h"
+#include "undo/ownership.h"
 #include "undo/present.h"
 #include "undo/room.h"
 #include "undo/watch.h"
 
 #define TICK_WAIT_US 500
 #define TICK_WAITS_MAX 40
+/* Where it cannot be told whether a file is open, it counts as closed after so long a rest. */
+#define UNKNOWN_OPEN_NS (30 * NANOSECONDS)
 
 enum occasion {
 	OCCASION_IDLE,
@@ -38,9 +41,19 @@ static uint64_t fingerprint_after(const struct node *node, int fd, const struct 
 
 	/* Without `expected`, another process has noted the change, and knew what it was. */
 	if (node->written || node->open || !node->expected.inode ||
-	    (earlier && (node->outside || !facts_alike(node->left, &present->facts))))
+	    (earlier && (node->outside.changed || !facts_alike(node->left, &present->facts))))
 		return fingerprint_of(fd, &present->status);
 	return earlier;
+}
+
+static bool counts_as_open(const struct node *node, enum writers writers, const struct facts *facts)
+{
+	/* The writer may well be the one from outside, whose every write would then need a copy. */
+	if (node->outside.changed && node->precious)
+		return false;
+	if (writers == WRITERS_UNKNOWN)
+		return timestamp_now() - facts->changed < UNKNOWN_OPEN_NS;
+	return writers == WRITERS_SOME;
 }
 
 static void settle_file(struct undo_store *store, struct node *node, const struct present *present,
@@ -50,14 +63,14 @@ static void settle_file(struct undo_store *store, struct node *node, const struc
 	cleanup_fd int fd = content_open(present->fd);
 	enum writers writers = node->written || node->open ? content_writers(fd) : WRITERS_NONE;
 
-	if (occasion != OCCASION_END && writers != WRITERS_NONE) {
+	if (occasion != OCCASION_END && counts_as_open(node, writers, &left.facts)) {
 		left.flags = LEFT_OPEN;
 		if (open_file_is_news(node, &left.facts, occasion))
 			undo_note(store, &left);
 		return;
 	}
-	if (writers == WRITERS_SOME && !store->undoing)
-		undo_note(store, &(struct note){ NOTE_OUTSIDE, .path = present->path });
+	if (writers == WRITERS_SOME && occasion == OCCASION_END && !store->undoing)
+		undo_note_outside(store, present->path, &present->facts);
 
 	left.facts.fingerprint = fingerprint_after(node, fd, present);
 	watch_remove(store->watch, fd < 0 ? present->fd : fd);
@@ -71,7 +84,6 @@ static void settle(struct undo_store *store, struct node *node, enum occasion oc
 {
 	cleanup_present struct present present = present_of(node);
 	struct undo_file file = { present.fd, &present.status, present.path };
-	struct note outside = { NOTE_OUTSIDE, .path = present.path };
 
 	history_unsettle(&store->run, node);
 	if (present.fd < 0 && !present_absent(&present))
@@ -81,9 +93,13 @@ static void settle(struct undo_store *store, struct node *node, enum occasion oc
 		return;
 	}
 	if (present.fd < 0 || undo_changed_outside(store, node, &file)) {
-		undo_note(store, &outside);
+		undo_note_outside(store, present.path, &present.facts);
 		undo_changed(store, present.path, present.fd, node->written);
 	}
+	if (store->ignores && !node->left && node_is_runs_own(node))
+		node->was_ignored =
+			ignores_match(store->ignores, present.path, S_ISDIR(present.facts.mode)) &&
+			!ignores_match(store->ignores, store->workspace, true);
 	if (S_ISREG(present.facts.mode))
 		settle_file(store, node, &present, occasion);
 	else
@@ -91,15 +107,17 @@ static void settle(struct undo_store *store, struct node *node, enum occasion oc
 						 .path = present.path });
 }
 
-static void unsettle_other_names(struct undo_store *store)
+static void unsettle_names(struct undo_store *store, const struct identity *file)
 {
-	for (struct node *node = &store->run.root; store->shared && node; node = node_next(node)) {
-		if (!node->left || node->prev || !undo_is_shared(store, &node->left->identity))
+	struct node *node;
+
+	DL_FOREACH2(history_names(&store->run, file), node, next_name) {
+		if (node->prev)
 			continue;
 
 		cleanup_free char *path = node_path(node);
 		undo_note(store, &(struct note){ NOTE_AGAIN, .path = path });
-		node->expected = node->left->identity;
+		node_expect(node, node->left);
 		node->written = node->left->fingerprint;
 	}
 }
@@ -116,6 +134,8 @@ size_t undo_count_unsettled(const struct undo_store *store)
 static void settle_some(struct undo_store *store, size_t count, enum occasion occasion)
 {
 	undo_notice_outside(store);
+	if (store->ignores && count)
+		ignores_forget(store->ignores);
 	for (; count && store->run.unsettled; count--)
 		settle(store, store->run.unsettled, occasion);
 }
@@ -131,12 +151,13 @@ static void settle_all(struct undo_store *store, enum occasion occasion)
 {
 	const struct node *node;
 
-	unsettle_other_names(store);
+	for (const struct shared_file *file = store->shared; file; file = file->hh.next)
+		unsettle_names(store, &file->identity);
 	settle_some(store, undo_count_unsettled(store), occasion);
 	undo_forget_shared(store);
 	DL_FOREACH(store->run.unsettled, node)
-	if (node->open && node->left->links > 1)
-		undo_share(store, &node->left->identity);
+		if (node->open && node->left->links > 1)
+			undo_share(store, &node->left->identity);
 }
 
 int undo_make_durable(struct undo_store *store, bool asked)
@@ -145,12 +166,25 @@ int undo_make_durable(struct undo_store *store, bool asked)
 	return undo_sync(store, true);
 }
 
+bool undo_has_open_files(struct undo_store *store)
+{
+	const struct node *node;
+
+	settle_all(store, OCCASION_IDLE);
+	DL_FOREACH(store->run.unsettled, node) {
+		cleanup_free char *path = node->open ? node_path(node) : NULL;
+
+		if (path && !undo_in_agent_place(store, path))
+			return true;
+	}
+	return false;
+}
+
 bool undo_is_still_writing(const struct undo_store *store)
 {
 	const struct node *node;
 
-	DL_FOREACH(store->run.unsettled, node)
-	{
+	DL_FOREACH(store->run.unsettled, node) {
 		if (!identity_same(&node->expected, &store->last_written))
 			continue;
 
@@ -169,8 +203,8 @@ static void keep_open_files(struct undo_store *store)
 	const struct node *node;
 
 	DL_FOREACH(store->run.unsettled, node)
-	if (node->open)
-		list_add(&paths, node_path(node));
+		if (node->open)
+			list_add(&paths, node_path(node));
 	list_for_each(path, &paths) {
 		cleanup_present struct present present = present_at(text_copy(*path));
 		struct undo_file file = { present.fd, &present.status, present.path };
@@ -191,7 +225,6 @@ void undo_begin_step(struct undo_store *store, struct note *note)
 	if (store->undoing)
 		return;
 	room_review(store);
-	ignores_forget(store->ignores);
 	keep_open_files(store);
 }
 
@@ -201,7 +234,7 @@ int undo_pause(struct undo_store *store)
 	return journal_flush(&store->journal);
 }
 
-static void pass_over(void *context, const struct identity *file)
+static void pass_over(void *context, const struct facts *file)
 {
 }
 
@@ -216,8 +249,7 @@ int undo_resume(struct undo_store *store)
 
 	/* What `undo` has done to the run's open files is no change from outside. */
 	watch_drain(store->watch, pass_over, NULL);
-	DL_FOREACH(store->run.unsettled, node)
-	{
+	DL_FOREACH(store->run.unsettled, node) {
 		cleanup_present struct present present = present_of(node);
 
 		undo_changed(store, present.path, present.fd, true);
@@ -250,8 +282,7 @@ void undo_discard_needless_links(struct undo_store *store)
 {
 	const struct node *node;
 
-	DL_FOREACH(store->run.unsettled, node)
-	{
+	DL_FOREACH(store->run.unsettled, node) {
 		const struct copy *copy = copies_find(&store->copies, node->copy);
 		if (!copy || copy->facts.form != COPY_LINK)
 			continue;

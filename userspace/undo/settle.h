@@ -12,6 +12,8 @@ size_t undo_count_unsettled(const struct undo_store *store);
  */
 int undo_make_durable(struct undo_store *store, bool asked);
 
+/* Settles all that it can, and says whether a file outside the agent's places is still open. */
+bool undo_has_open_files(struct undo_store *store);
 /* Whether the file that the run last opened for writing is open still. */
 bool undo_is_still_writing(const struct undo_store *store);
 

@@ -31,6 +31,7 @@ static void end(steps_t *steps, struct step *step, const struct note *note)
 	if (step->kind == STEP_OF_RUN || step->end || note->flags & END_ABRUPT)
 		return;
 	step->end = note->offset;
+	step->redone = note->flags & END_IDLE;
 	if (note->flags & END_COMPLETE && step->takes_back && step->takes_back < steps->count)
 		steps->items[step->takes_back - 1].redone = true;
 }

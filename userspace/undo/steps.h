@@ -18,7 +18,7 @@ struct step {
 	off_t end;	     /* of an undo that has finished; else 0 */
 	uint64_t generation; /* the oldest of its versions between steps, or 0 */
 	bool lost;	     /* it changed such a version, for which there was no room */
-	bool redone;	     /* it is an undo that has been taken back in full */
+	bool redone;	     /* it is an undo of which nothing is left to take back */
 	size_t takes_back;   /* of a redo */
 };
 

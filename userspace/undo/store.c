@@ -208,43 +208,48 @@ static int sync_way(int folder)
 struct sync {
 	struct unsynced copies;
 	bool is_first;
-	off_t length; /* 0 if there is nothing new */
+	off_t length;
 	uint64_t kept_bytes;
 };
 
-static int perform_sync(const struct undo_store *store, struct sync *sync)
+static int perform_sync(struct undo_store *store, struct sync *sync)
 {
 	int error = copier_sync(store->copies.folder, &sync->copies);
 
+	/* It is no longer known which files that one left out. */
+	if (!error && store->sync_failed)
+		error = or_errno(syncfs(store->copies.folder));
 	if (!error && sync->is_first)
 		error = sync_way(store->copies.folder);
 	if (!error)
 		error = or_errno(fsync(store->journal.fd));
+	store->sync_failed = error;
 	return error ?: journal_write_header(store->journal.fd, sync->length, sync->kept_bytes);
 }
 
 int undo_sync(struct undo_store *store, bool unlocks)
 {
-	struct sync sync = { .is_first = !store->synced };
+	/* Notes that cannot be written belong to changes that were refused, or can be done without.
+	 */
+	int unwritten = flush(store);
+	bool has_news = store->journal.length != store->synced && undo_has_changes(store);
+	struct sync sync = { copier_take_unsynced(&store->copies), !store->synced,
+			     store->journal.length, copies_bytes(&store->copies) };
 
-	int error = flush(store);
-	if (error && store->urgent)
-		return error;
-	if (store->journal.length != store->synced && undo_has_changes(store)) {
-		sync.copies = copier_take_unsynced(&store->copies);
-		sync.length = store->synced = store->journal.length;
-		sync.kept_bytes = copies_bytes(&store->copies);
-	}
+	if (has_news)
+		store->synced = store->journal.length;
 
 	/* Even with nothing new, an earlier sync may still be under way. */
 	pthread_mutex_lock(&store->syncing);
 	if (unlocks)
 		pthread_mutex_unlock(&store->lock);
-	error = sync.length ? perform_sync(store, &sync) : 0;
+	int error = has_news || sync.copies.files.count || store->sync_failed
+			    ? perform_sync(store, &sync)
+			    : 0;
 	pthread_mutex_unlock(&store->syncing);
 	if (unlocks)
 		pthread_mutex_lock(&store->lock);
-	return error;
+	return error || unlocks ? error : unwritten;
 }
 
 bool undo_in_agent_place(const struct undo_store *store, const char *path)

@@ -34,11 +34,15 @@ struct undo_store {
 	int64_t start;
 	bool ended; /* the last change is followed by a note of an end */
 
-	bool urgent;   /* a pending note must be written before the next change */
-	off_t synced;  /* how much of the journal this process has brought to the disk */
-	bool undoing;  /* the changes are undo's own */
-	bool crowded;  /* the user has been told that space is short */
-	bool step_due; /* the next change needs a step of its own */
+	bool urgent;	  /* a pending note must be written before the next change */
+	off_t synced;	  /* how much of the journal this process has brought to the disk */
+	bool undoing;	  /* the changes are undo's own */
+	bool crowded;	  /* the user has been told that space is short */
+	bool step_due;	  /* the next change needs a step of its own */
+	pid_t changer;	  /* the process that makes the change at hand */
+	bool by_command;  /* which is part of one, and not the agent itself */
+	bool sync_failed; /* under `syncing` */
+	size_t removed_folders;
 	struct shared_file *shared;
 	struct identity last_written;
 

@@ -5,7 +5,7 @@
 #include "base/log.h"
 #include "undo/attributes.h"
 #include "undo/content.h"
-#include "undo/keep.h"
+#include "undo/outside.h"
 #include "undo/settle.h"
 
 static struct undo_file file_of(const struct present *present)
@@ -236,11 +236,15 @@ static int replace(struct undoer *undoer, const struct present *draft, const str
 	return error;
 }
 
-static void finish_return(struct undoer *undoer, const struct copy *copy, const char *path)
+static void finish_return(struct undoer *undoer, const struct copy *copy,
+			  const struct present *file)
 {
 	struct undo_store *store = undoer->store;
 
-	undo_note(store, &(struct note){ NOTE_RETURNED, .copy.id = copy->facts.id, .path = path });
+	undo_note(store,
+		  &(struct note){ NOTE_RETURNED,
+				  .copy = { copy->facts.id, .modified = file->facts.modified },
+				  .path = file->path });
 	if (!undo_commit(store))
 		unlinkat(store->copies.folder, copy_name(&copy->facts), 0);
 }
@@ -276,9 +280,10 @@ int undoer_put(struct undoer *undoer, const struct version *version, const struc
 		undo_note(undoer->store, &(struct note){ NOTE_GONE, .path = draft.path });
 		return error;
 	}
-	if (returned)
-		finish_return(undoer, returned, target->path);
-	return present_refresh(target);
+	error = present_refresh(target);
+	if (returned && !error)
+		finish_return(undoer, returned, target);
+	return error;
 }
 
 int undoer_overwrite(struct undoer *undoer, const struct version *version, struct present *file)

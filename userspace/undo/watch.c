@@ -69,8 +69,8 @@ void watch_remove(const struct watch *watch, int file)
 	mark(watch, FAN_MARK_REMOVE, file);
 }
 
-void watch_drain(const struct watch *watch,
-		 void (*visit)(void *context, const struct identity *file), void *context)
+void watch_drain(const struct watch *watch, void (*visit)(void *context, const struct facts *file),
+		 void *context)
 {
 	struct fanotify_event_metadata events[EVENTS_AT_ONCE];
 	struct statx status;
@@ -87,7 +87,7 @@ void watch_drain(const struct watch *watch,
 
 			struct facts facts = facts_of(&status);
 			watch_remove(watch, file);
-			visit(context, &facts.identity);
+			visit(context, &facts);
 		}
 	}
 }

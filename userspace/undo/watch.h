@@ -20,5 +20,5 @@ void watch_free(struct watch *watch);
 void watch_add(const struct watch *watch, int file);
 void watch_remove(const struct watch *watch, int file);
 /* Visits the files that others have written to since the last call. Each is watched no longer. */
-void watch_drain(const struct watch *watch,
-		 void (*visit)(void *context, const struct identity *file), void *context);
+void watch_drain(const struct watch *watch, void (*visit)(void *context, const struct facts *file),
+		 void *context);

@@ -58,8 +58,7 @@ int window_of_step(struct window *window, const struct undo_store *store, size_t
 	int error = replay(window, store, own->start, own->end ?: next);
 
 	/* What a later step writes to a file that was left open is no part of this one. */
-	DL_FOREACH_SAFE(window->history.unsettled, node, following)
-	{
+	DL_FOREACH_SAFE(window->history.unsettled, node, following) {
 		cleanup_free char *path = node->open ? node_path(node) : NULL;
 
 		if (path)
