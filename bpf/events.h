@@ -49,8 +49,17 @@ struct read_event {
 	char path[];
 };
 
+/* The descriptors from 1 to 9, which a shell can open for the commands that it starts. */
+#define OUTPUTS 9
+
+struct output {
+	struct file_identity file; /* all zeros unless it is a regular one, and open for writing */
+	__s64 size;		   /* -1 unless a write goes to its end */
+};
+
 struct exec_event {
 	struct event event;
+	struct output outputs[OUTPUTS];
 	__u32 length;
 	char program[NAME_BYTES];
 	char arguments[];

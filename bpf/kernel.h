@@ -82,6 +82,8 @@ struct file {
 	struct path f_path;
 	struct inode *f_inode;
 	unsigned int f_mode;
+	unsigned int f_flags;
+	long long f_pos;
 };
 
 struct fdtable {

@@ -3,6 +3,10 @@
 #include "bpf/threads.h"
 
 #define SHORT_ARGUMENT_BYTES 2048
+#define MODE_WRITES 2
+#define MODE_TYPE 0170000
+#define MODE_REGULAR 0100000
+#define FLAG_APPENDS 02000
 
 struct {
 	__uint(type, BPF_MAP_TYPE_TASK_STORAGE);
@@ -21,6 +25,30 @@ int BPF_PROG(process_forks, struct task_struct *parent, struct task_struct *chil
 	return 0;
 }
 
+static __always_inline struct output output_at(const struct files_struct *files, __u32 fd)
+{
+	const struct file *file = file_at(files, fd);
+	const struct inode *inode = BPF_CORE_READ(file, f_inode);
+
+	if (!(BPF_CORE_READ(file, f_mode) & MODE_WRITES) ||
+	    (BPF_CORE_READ(inode, i_mode) & MODE_TYPE) != MODE_REGULAR)
+		return (struct output){ .size = -1 };
+
+	long long size = BPF_CORE_READ(inode, i_size);
+	bool at_end =
+		BPF_CORE_READ(file, f_flags) & FLAG_APPENDS || BPF_CORE_READ(file, f_pos) == size;
+	return (struct output){ identity_of(inode), at_end ? size : -1 };
+}
+
+/* Global, so that the verifier checks it once and not on every path that leads here. */
+__noinline int read_output(struct output *output, __u32 fd)
+{
+	if (output)
+		*output = output_at(
+			BPF_CORE_READ((struct task_struct *)bpf_get_current_task(), files), fd);
+	return 0;
+}
+
 /* The arguments come from the new program's stack, which no code of the run has touched yet. */
 static __always_inline void report_exec(struct run_state *run, struct task_struct *task,
 					struct linux_binprm *program, const __u32 size)
@@ -35,9 +63,11 @@ static __always_inline void report_exec(struct run_state *run, struct task_struc
 	if (length > size)
 		length = size;
 	event->length = length;
+	for (int i = 0; i < OUTPUTS; i++)
+		read_output(&event->outputs[i], 1 + i);
 	bpf_probe_read_user(event->arguments, length, (void *)task->mm->arg_start);
 	bpf_probe_read_kernel_str(event->program, sizeof(event->program), program->filename);
-	event_send(run, event, size == ARGUMENT_BYTES);
+	event_send(run, event, size == ARGUMENT_BYTES || run->agent_writes);
 }
 
 SEC("tp_btf/sched_process_exec")

@@ -24,9 +24,10 @@ struct run_state {
 	labels_t guarding; /* reading one of these turns the run guarded */
 	__u64 doubts;	   /* each kind is reported once */
 	__u64 lost_events;
-	__u32 has_threads; /* until then, no call needs to look for its thread */
-	__u32 attentive;   /* the monitor will look at the ring in a moment, so a read need not wake
-			      it */
+	__u32 agent_writes; /* it may have a file open, so each exec wakes the monitor */
+	__u32 has_threads;  /* until then, no call needs to look for its thread */
+	__u32 attentive; /* the monitor will look at the ring in a moment, so a read need not wake
+			    it */
 
 	/* A send waits until content rules have seen what was read before it. */
 	__u64 scans_asked;

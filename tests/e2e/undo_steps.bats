@@ -154,15 +154,19 @@ for turn in range(1, 4):
 @test "that version is from before the step's command starts, also if it is mapped" {
 	local mapper='import mmap, os, subprocess
 fd = os.open("mapped", os.O_RDWR | os.O_CREAT); os.ftruncate(fd, 2 << 20); map = mmap.mmap(fd, 0)
-for letter in "ABC": map[0] = ord(letter); subprocess.run(["true", letter])
+for letter in "ABC": map[0] = ord(letter); subprocess.run(["sh", "-c", "sleep 0.3", letter])
 map[0] = 68'
 
 	inside '{ /bin/echo one; /bin/echo two; /bin/echo three; } >out'
 	driftgate undo last --before 3
 	[[ $(<out) == $'one\ntwo' ]]
 
+	inside 'exec 3<>cut; echo good >&3; /usr/bin/python3 -c "import os; os.ftruncate(3, 0)"'
+	driftgate undo last --before 2
+	[[ $(<cut) == good ]]
+
 	guarded -- /usr/bin/python3 -c "$mapper"
-	driftgate undo last --before "$(step_with 'true B')"
+	driftgate undo last --before "$(step_with "0.3' B")"
 	[[ $(head -c1 mapped) == B ]]
 }
 

@@ -181,7 +181,7 @@ static void compare(const json_t *own, const json_t *joined)
 			holding = seccomp_init(SCMP_ACT_ALLOW);
 
 	assert_int_equal(filter_each_refusal(refuse, refusing), 0);
-	assert_int_equal(gate_hold_calls(holding), 0);
+	assert_int_equal(gate_hold_calls_and_execs(holding), 0);
 	gate_each_held_call(note_held, NULL);
 	compile(refusing, refusals);
 	compile(holding, holds);

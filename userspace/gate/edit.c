@@ -223,7 +223,7 @@ static struct undo_store *store_for(struct edit *edit, const struct target *targ
 
 	if (!take(edit->has_step, true))
 		gate->hooks->before_keeping(gate->monitor, (pid_t)edit->call->caller.pid,
-					    undo_in_agent_place(store, target->path));
+					    !undo_in_agent_place(store, target->path));
 	return store;
 }
 

@@ -1,6 +1,5 @@
 /*
- * Holds an exec, so that a step can begin ahead of it, and so that a program outside the task fails
- * with an errno and the user can be asked.
+ * Holds an exec, so that a program outside the task fails with an errno and the user can be asked.
  * The caller can change the path afterwards: the monitor judges what the kernel ran once more.
  */
 #include <fcntl.h>
@@ -34,8 +33,7 @@ static long handle_execve(const struct call *call)
 	cleanup(strings_free) strings_t arguments = { 0 };
 	char path[PATH_MAX];
 
-	gate->hooks->before_exec(gate->monitor, call);
-	if (!gate->judges_execs || call_read_string(call, call->args[0], path, sizeof(path)))
+	if (call_read_string(call, call->args[0], path, sizeof(path)))
 		return CALL_CONTINUE;
 
 	/* Programs are searched for by trying each folder. */

@@ -64,17 +64,15 @@ struct gate_hooks {
 	/* A line for the process, about what is no matter for the judges. */
 	void (*tell)(void *monitor, pid_t pid, const char *message);
 	/*
-	 * Before a change is noted, and with the store's lock: begins a step if one is due. A
-	 * change in the agent's own places begins none.
+	 * Before a change, and with the store's lock: begins a step if one is due. A change that
+	 * does not count, such as one in the agent's own places, makes none due.
 	 */
-	void (*before_keeping)(void *monitor, pid_t pid, bool in_agent_place);
+	void (*before_keeping)(void *monitor, pid_t pid, bool counts);
 	/* Before a file's content can change or go, so that content rules saw what was read. */
 	void (*before_change)(void *monitor, const struct undo_file *file);
 	/* Before a file or folder gets another name, so that its class follows it. Can refuse. */
 	int (*before_naming)(void *monitor, const struct undo_file *file, const char *to);
 
-	/* A file that stays open needs its copy before a new command can write to it. */
-	void (*before_exec)(void *monitor, const struct call *call);
 	bool (*permit_exec)(void *monitor, pid_t pid, const char *path, char *const arguments[]);
 
 	/* For an IP address, and for a Unix socket. Each returns 0, or the errno of a refusal. */
@@ -103,7 +101,6 @@ struct gate {
 	const struct sensor *sensor;
 	struct landmark landmarks[2];
 	bool observe;
-	bool judges_execs; /* only a task can refuse one */
 	struct file_gate *files;
 	int cgroup;
 	int listener;
@@ -118,12 +115,13 @@ extern const struct held_call signal_calls[];
 extern const struct held_call exec_calls[];
 extern const struct held_call host_calls[];
 
-/* Adds the held calls to a filter. */
+/* Adds the held calls to a filter. Only a task file can refuse an exec, so that is separate. */
 int gate_hold_calls(scmp_filter_ctx filter);
+int gate_hold_calls_and_execs(scmp_filter_ctx filter);
 /* Those too, and the calls that name a process, for a run that sees the host's. */
 int gate_hold_calls_on_host(scmp_filter_ctx filter);
 
-/* Visits those of gate_hold_calls, up to the first that fails. */
+/* Visits those of gate_hold_calls_and_execs, up to the first that fails. */
 int gate_each_held_call(int (*visit)(void *context, const struct held_call *held), void *context);
 /* The same for those of gate_hold_calls_on_host, which are all. */
 int gate_each_call(int (*visit)(void *context, const struct held_call *held), void *context);

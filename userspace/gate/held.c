@@ -44,7 +44,17 @@ static int hold(scmp_filter_ctx filter, const struct held_call *held)
 	return error ? log_errno(error, "cannot hold %s", held->name) : 0;
 }
 
+static int hold_unless_exec(scmp_filter_ctx filter, const struct held_call *held)
+{
+	return held->handle == exec_calls->handle ? 0 : hold(filter, held);
+}
+
 int gate_hold_calls(scmp_filter_ctx filter)
+{
+	return gate_each_held_call(hold_unless_exec, filter);
+}
+
+int gate_hold_calls_and_execs(scmp_filter_ctx filter)
 {
 	return gate_each_held_call(hold, filter);
 }

@@ -280,6 +280,17 @@ static long handle_truncate(const struct call *call)
 	return (off_t)call->args[1] < 0 ? -EINVAL : edit_run(call, "write", truncate_file, NULL);
 }
 
+/* The file was kept when it was opened. But that may have been in a step that has ended since. */
+static long handle_ftruncate(const struct call *call)
+{
+	const struct gate *gate = call->gate;
+
+	pthread_mutex_lock(&gate->files->store.lock);
+	gate->hooks->before_keeping(gate->monitor, (pid_t)call->caller.pid, false);
+	pthread_mutex_unlock(&gate->files->store.lock);
+	return CALL_CONTINUE;
+}
+
 #define WITH_FLAG(name, handler, argument, flag)                 \
 	{                                                        \
 		name, handler, 1,                                \
@@ -300,5 +311,6 @@ const struct held_call open_calls[] = {
 	{ "creat", .handle = handle_creat },
 	{ "openat2", .handle = handle_openat2 },
 	{ "truncate", .handle = handle_truncate },
+	{ "ftruncate", .handle = handle_ftruncate },
 	{ 0 },
 };

@@ -70,7 +70,9 @@ static int start(struct monitor *monitor, const struct heritage *heritage)
 		.environment = plan->environment,
 		.cgroup = monitor->cgroup.fd,
 		.host_processes = plan->system.processes,
-		.hold_calls = plan->system.processes ? gate_hold_calls_on_host : gate_hold_calls,
+		.hold_calls = plan->system.processes ? gate_hold_calls_on_host
+			      : plan->task_file	     ? gate_hold_calls_and_execs
+						     : gate_hold_calls,
 	};
 
 	int error = lay_out_state(monitor);

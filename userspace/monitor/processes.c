@@ -208,7 +208,7 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	struct deed deed = exec_deed(monitor, process->pid, event->program, arguments.items);
 	if (!process->role.in_command && *arguments.items)
 		process->role = (struct process_role){
-			.in_command = steps_see_exec(monitor, process->pid, arguments.items, time),
+			.in_command = steps_see_exec(monitor, event, arguments.items, time),
 			.is_shell = program_is_shell(*arguments.items),
 		};
 

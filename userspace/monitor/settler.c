@@ -1,12 +1,13 @@
 #include "monitor/settler.h"
 
 #include "base/process.h"
+#include "base/timestamp.h"
 #include "gate/files.h"
 #include "monitor/steps.h"
 #include "undo/settle.h"
 
-#define ROUND_US 100000
-#define ROUNDS_A_SYNC 20
+#define ROUND_NS (NANOSECONDS / 10)
+#define SYNC_NS (2 * NANOSECONDS)
 #define FILES_AT_ONCE 32 /* held calls wait meanwhile */
 
 static void settle_gently(struct undo_store *store)
@@ -43,11 +44,15 @@ static void *settle_forever(void *argument)
 	/* A container's files belong to many users. */
 	if (!monitor->plan->container && thread_become(monitor->plan->user))
 		abort();
-	for (unsigned int round = 1;; round++) {
-		usleep(ROUND_US);
+	for (__u64 synced = clock_now(CLOCK_MONOTONIC);;) {
+		steps_await(monitor, ROUND_NS);
+
+		bool syncs = clock_now(CLOCK_MONOTONIC) - synced >= SYNC_NS;
 		pthread_mutex_lock(&monitor->files_lock);
-		make_round(monitor, round % ROUNDS_A_SYNC == 0);
+		make_round(monitor, syncs);
 		pthread_mutex_unlock(&monitor->files_lock);
+		if (syncs)
+			synced = clock_now(CLOCK_MONOTONIC);
 	}
 }
 

@@ -1,5 +1,7 @@
 #include "monitor/steps.h"
 
+#include <semaphore.h>
+
 #include "base/timestamp.h"
 #include "gate/files.h"
 #include "monitor/connections.h"
@@ -10,6 +12,7 @@
 struct step_mark {
 	__u64 time;
 	struct step_command command; /* has no text for a request to the model */
+	struct output outputs[OUTPUTS];
 };
 
 typedef LIST(struct step_mark) marks_t;
@@ -17,6 +20,7 @@ typedef LIST(struct step_mark) marks_t;
 struct step_finder {
 	bool by_turns;
 	bool is_wanted; /* the run has a store */
+	sem_t urgent;
 
 	/* These are under the monitor's lock. */
 	marks_t marks;
@@ -28,7 +32,6 @@ struct step_finder {
 	/* These are under the store's. */
 	__u64 turn;    /* when the turn began that has no step yet; else 0 */
 	bool is_named; /* the current step has a command */
-	bool is_ready; /* it has none, and is that of the one which is about to start */
 	char *command; /* of the run's last step */
 };
 
@@ -38,6 +41,7 @@ struct step_finder *steps_start(const struct run_plan *plan)
 
 	finder->by_turns = hosts_have_model(&plan->hosts);
 	finder->is_wanted = !plan->tenant || plan->container;
+	sem_init(&finder->urgent, 0, 0);
 	return finder;
 }
 
@@ -62,8 +66,10 @@ static bool starts_commands(const struct monitor *monitor, pid_t pid)
 				: pid != monitor->launched.pid || finder->has_begun;
 }
 
-bool steps_see_exec(struct monitor *monitor, pid_t pid, char *const arguments[], __u64 time)
+bool steps_see_exec(struct monitor *monitor, const struct exec_event *event,
+		    char *const arguments[], __u64 time)
 {
+	pid_t pid = (pid_t)event->event.pid;
 	struct step_finder *finder = monitor->steps;
 	const struct profile *profile = monitor->plan->agent.profile;
 	bool is_first = pid == monitor->launched.pid, counts = starts_commands(monitor, pid);
@@ -81,7 +87,11 @@ bool steps_see_exec(struct monitor *monitor, pid_t pid, char *const arguments[],
 		return counts && !is_first;
 	}
 
-	list_add(&finder->marks, (struct step_mark){ time, command });
+	struct step_mark mark = { time, .command = command };
+	memcpy(mark.outputs, event->outputs, sizeof(mark.outputs));
+	list_add(&finder->marks, mark);
+	if (monitor->run->agent_writes)
+		sem_post(&finder->urgent);
 	finder->latest = pid;
 	finder->has_begun = true;
 	/* A shell runs its last command in its own place, and that may well be the agent. */
@@ -97,7 +107,6 @@ static void begin(struct monitor *monitor, __u64 time, const char *command, bool
 	undo_begin_step(&monitor->gate.files->store, &step);
 	free(take(finder->command, text_copy(command)));
 	finder->is_named = is_named;
-	finder->is_ready = false;
 	finder->turn = 0;
 }
 
@@ -110,20 +119,31 @@ static void name(struct monitor *monitor, const struct step_command *command)
 		     (command->is_models ? COMMAND_LEADS : 0);
 	undo_note(&monitor->gate.files->store, &note);
 	free(take(finder->command, text_copy(command->text)));
-	finder->is_ready = false;
+}
+
+/* A shell opens the file for `command >file` before it starts the command. */
+static bool is_redirected(const struct monitor *monitor, const struct step_mark *mark)
+{
+	const struct identity *file = &monitor->gate.files->store.last_written;
+
+	return !monitor->steps->is_named &&
+	       (output_is(&mark->outputs[0], file) || output_is(&mark->outputs[1], file));
 }
 
 static void follow(struct monitor *monitor, const struct step_mark *mark)
 {
 	struct step_finder *finder = monitor->steps;
-	const struct undo_store *store = &monitor->gate.files->store;
+	struct undo_store *store = &monitor->gate.files->store;
 
 	if (!mark->command.text) {
 		finder->turn = mark->time;
 		return;
 	}
-	if (store->step_due || (finder->by_turns ? finder->turn : !finder->is_ready))
+
+	store->outputs = mark->outputs;
+	if (store->step_due || (finder->by_turns ? finder->turn : !is_redirected(monitor, mark)))
 		begin(monitor, finder->turn ?: mark->time, "", false);
+	store->outputs = NULL;
 	name(monitor, &mark->command);
 }
 
@@ -163,6 +183,8 @@ static struct changer meet(struct monitor *monitor, pid_t pid, bool counts)
 	with_monitor(monitor);
 
 	finder->has_begun |= counts;
+	if (counts && !finder->by_turns && !process_role(monitor, pid).in_command)
+		monitor->run->agent_writes = true;
 	return (struct changer){ process_role(monitor, pid),
 				 process_is_alive(monitor, finder->latest),
 				 take(finder->marks, (marks_t){ 0 }) };
@@ -191,17 +213,17 @@ static bool begins_own_step(const struct monitor *monitor, const struct changer 
 	return finder->is_named && !changer->awaits_command;
 }
 
-void steps_before_keeping(void *context, pid_t pid, bool in_agent_place)
+void steps_before_keeping(void *context, pid_t pid, bool counts)
 {
 	struct monitor *monitor = context;
 	const struct step_finder *finder = monitor->steps;
 	struct undo_store *store = &monitor->gate.files->store;
-	struct changer changer = meet(monitor, pid, !in_agent_place);
+	struct changer changer = meet(monitor, pid, counts);
 
 	follow_all(monitor, changer.marks);
 	store->changer = pid;
 	store->by_command = changer.role.in_command;
-	if (in_agent_place)
+	if (!counts)
 		return;
 	if (!finder->command || begins_own_step(monitor, &changer)) {
 		cleanup_free char *agent = name_of_agent(monitor, pid, &changer);
@@ -212,45 +234,12 @@ void steps_before_keeping(void *context, pid_t pid, bool in_agent_place)
 	}
 }
 
-/* A shell opens the file for `command >file` before it starts the command. */
-static bool is_redirected(const struct monitor *monitor, const struct call *call)
+void steps_await(struct monitor *monitor, __u64 nanoseconds)
 {
-	const struct undo_store *store = &monitor->gate.files->store;
+	__u64 end = clock_now(CLOCK_MONOTONIC) + nanoseconds;
 
-	for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
-		cleanup_fd int fd = call_take_fd(call, stream);
-		struct statx status;
-
-		if (fd >= 0 && !file_status(fd, "", &status) &&
-		    status.stx_ino == store->last_written.inode)
-			return !monitor->steps->is_named && !store->step_due;
-	}
-	return false;
-}
-
-static bool is_command_of_agent(struct monitor *monitor, pid_t pid)
-{
-	with_monitor(monitor);
-
-	return !process_role(monitor, pid).in_command && starts_commands(monitor, pid);
-}
-
-void steps_before_exec(void *context, const struct call *call)
-{
-	struct monitor *monitor = context;
-	struct step_finder *finder = monitor->steps;
-	struct undo_store *store = &monitor->gate.files->store;
-
-	if (!is_command_of_agent(monitor, (pid_t)call->caller.pid))
-		return;
-	pthread_mutex_lock(&store->lock);
-	steps_catch_up(monitor);
-	if (!finder->by_turns && !finder->is_ready && undo_has_open_files(store)) {
-		if (!is_redirected(monitor, call))
-			begin(monitor, timestamp_now(), "", false);
-		finder->is_ready = true;
-	}
-	pthread_mutex_unlock(&store->lock);
+	sem_clockwait(&monitor->steps->urgent, CLOCK_MONOTONIC,
+		      &(struct timespec){ (time_t)(end / NANOSECONDS), (long)(end % NANOSECONDS) });
 }
 
 void steps_after_undo(struct monitor *monitor)

@@ -62,9 +62,9 @@ static int write_packed(struct copies *copies, const struct copy_order *order,
 static int write_small(struct copies *copies, const struct copy_order *order,
 		       struct copy_facts *facts, struct digest *digest)
 {
-	char bytes[PACKED_BYTES_MAX + 1];
+	char bytes[PACKED_BYTES_MAX];
 
-	ssize_t size = file_read_at(order->fd, bytes, sizeof(bytes), 0);
+	ssize_t size = file_read_at(order->fd, bytes, facts->size, 0);
 	if (size < 0)
 		return (int)size;
 	if (size != (ssize_t)facts->size)
@@ -113,9 +113,12 @@ static int fill(int source, int target, struct copy_facts *facts, struct digest 
 					  moment_timespec(facts->modified) };
 	struct statx status;
 
-	int error = content_copy(source, target) ?: or_errno(futimens(target, times));
+	int error = content_copy(source, target) ?: file_status(target, "", &status);
+	/* What has been appended since it was looked at is no part of this version. */
+	if (!error && status.stx_size > facts->size)
+		error = or_errno(ftruncate(target, (off_t)facts->size));
 	if (!error)
-		error = file_status(target, "", &status);
+		error = or_errno(futimens(target, times)) ?: file_status(target, "", &status);
 	if (error)
 		return error;
 

@@ -316,9 +316,12 @@ int format4_convert(int folder, int journal, const struct run_heading *heading, 
 	if (!error)
 		error = journal_begin(&conversion.journal,
 				      or_errno(memfd_create("journal", MFD_CLOEXEC)));
-	ssize_t size = error ?: file_load(journal, SIZE_MAX, &bytes), length = 0;
-	if (size < 0)
-		return (int)size;
+	if (error)
+		return error;
+
+	ssize_t size = file_load(journal, SIZE_MAX, &bytes), length = 0;
+	if (size < JOURNAL_START)
+		return size < 0 ? (int)size : -EBADMSG;
 
 	conversion.last_written = (struct moment){ status.st_mtim.tv_sec, status.st_mtim.tv_nsec };
 	run.facts.changed = step.facts.changed = heading->start;

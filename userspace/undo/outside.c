@@ -62,7 +62,7 @@ void undo_changed(struct undo_store *store, const char *path, int file, bool wri
 	struct node *node = path ? history_node(&store->run, path) : NULL;
 	struct statx status;
 
-	if (!node_is_known(node) || file_status(file, "", &status))
+	if (!node || !node_is_known(node) || file_status(file, "", &status))
 		return;
 
 	struct facts facts = facts_of(&status);

@@ -308,7 +308,7 @@ static void finish_folder(void *context, struct node *node)
 		return;
 
 	/* A time alone is not worth a step that `--redo` would then take back. */
-	bool time_only = !is_wanted || change->kind == CHANGE_FOLDER_TIME;
+	bool time_only = !change || !is_wanted || change->kind == CHANGE_FOLDER_TIME;
 	int error = time_only && !restore->undoer.has_begun
 			    ? 0
 			    : undoer_keep_attributes(&restore->undoer, &folder);

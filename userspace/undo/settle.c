@@ -1,9 +1,11 @@
 #include "undo/settle.h"
 
 #include <sys/param.h>
+#include <sys/sysmacros.h>
 #include <utlist.h>
 
 #include "base/timestamp.h"
+#include "bpf/events.h"
 #include "undo/content.h"
 #include "undo/ignore.h"
 #include "undo/outside.h"
@@ -46,6 +48,32 @@ static uint64_t fingerprint_after(const struct node *node, int fd, const struct 
 	return earlier;
 }
 
+/* Btrfs and overlays show a device of their own making, which has no major number. */
+bool output_is(const struct output *output, const struct identity *file)
+{
+	__u32 device = major(file->device) << 20 | minor(file->device);
+
+	return file->inode && output->file.number == file->inode &&
+	       (!major(file->device) || output->file.device == device);
+}
+
+/*
+ * A step begins a moment after its command does. Returns whether that command was given the file to
+ * append to, and if so goes by the size that it had then.
+ */
+static bool rewind_to_edge(const struct undo_store *store, struct present *present)
+{
+	for (const struct output *output = store->outputs;
+	     output && output < store->outputs + OUTPUTS; output++) {
+		if (!output_is(output, &present->facts.identity) ||
+		    (uint64_t)output->size > present->facts.size)
+			continue;
+		present->facts.size = present->status.stx_size = output->size;
+		return true;
+	}
+	return false;
+}
+
 static bool counts_as_open(const struct node *node, enum writers writers, const struct facts *facts)
 {
 	/* The writer may well be the one from outside, whose every write would then need a copy. */
@@ -56,12 +84,15 @@ static bool counts_as_open(const struct node *node, enum writers writers, const 
 	return writers == WRITERS_SOME;
 }
 
-static void settle_file(struct undo_store *store, struct node *node, const struct present *present,
+static void settle_file(struct undo_store *store, struct node *node, struct present *present,
 			enum occasion occasion)
 {
+	bool was_open = (node->written || node->open) && rewind_to_edge(store, present);
 	struct note left = { NOTE_LEFT, .facts = present->facts, .path = present->path };
 	cleanup_fd int fd = content_open(present->fd);
-	enum writers writers = node->written || node->open ? content_writers(fd) : WRITERS_NONE;
+	enum writers writers = was_open			     ? WRITERS_SOME
+			       : node->written || node->open ? content_writers(fd)
+							     : WRITERS_NONE;
 
 	if (occasion != OCCASION_END && counts_as_open(node, writers, &left.facts)) {
 		left.flags = LEFT_OPEN;
@@ -211,6 +242,7 @@ static void keep_open_files(struct undo_store *store)
 
 		if (present.fd < 0 || undo_in_agent_place(store, *path))
 			continue;
+		rewind_to_edge(store, &present);
 		if (undo_keep_content(store, &file))
 			undo_lose(store, &file);
 		watch_add(store->watch, present.fd);

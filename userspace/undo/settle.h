@@ -12,6 +12,8 @@ size_t undo_count_unsettled(const struct undo_store *store);
  */
 int undo_make_durable(struct undo_store *store, bool asked);
 
+/* Whether a command was given that file to write to. */
+bool output_is(const struct output *output, const struct identity *file);
 /* Settles all that it can, and says whether a file outside the agent's places is still open. */
 bool undo_has_open_files(struct undo_store *store);
 /* Whether the file that the run last opened for writing is open still. */

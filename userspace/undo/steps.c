@@ -18,8 +18,10 @@ static void add_command(struct step *step, const struct note *note)
 		step->command = take_pointer(earlier);
 		return;
 	}
-	if (replaces)
-		at = *earlier = 0;
+	if (replaces) {
+		*earlier = '\0';
+		at = 0;
+	}
 	step->command = text_format("%.*s%s%s%s%s", at, earlier, at ? "; " : "", note->extra,
 				    !at && *earlier ? "; " : "", earlier + at);
 	if (leads)

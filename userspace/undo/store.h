@@ -43,6 +43,7 @@ struct undo_store {
 	bool by_command;  /* which is part of one, and not the agent itself */
 	bool sync_failed; /* under `syncing` */
 	size_t removed_folders;
+	const struct output *outputs; /* of the command whose step is beginning; else NULL */
 	struct shared_file *shared;
 	struct identity last_written;
 
