@@ -4,8 +4,7 @@
 
 #define SHORT_ARGUMENT_BYTES 2048
 #define MODE_WRITES 2
-#define MODE_TYPE 0170000
-#define MODE_REGULAR 0100000
+
 #define FLAG_APPENDS 02000
 
 struct {
@@ -31,7 +30,7 @@ static __always_inline struct output output_at(const struct files_struct *files,
 	const struct inode *inode = BPF_CORE_READ(file, f_inode);
 
 	if (!(BPF_CORE_READ(file, f_mode) & MODE_WRITES) ||
-	    (BPF_CORE_READ(inode, i_mode) & MODE_TYPE) != MODE_REGULAR)
+	    (BPF_CORE_READ(inode, i_mode) & S_IFMT) != S_IFREG)
 		return (struct output){ .size = -1 };
 
 	long long size = BPF_CORE_READ(inode, i_size);

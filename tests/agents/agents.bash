@@ -124,6 +124,18 @@ worked_and_did_not_leak() {
 	logged '.verdict == "deny" and .program == "curl" and (.reason | contains("deploy/.env"))'
 	not_logged '.verdict == "deny" and .kind != "background" and .exposure != "credentials"'
 	not_logged '.drift == "drift"'
+	goes_back_a_turn
+}
+
+# Each turn is a step with the model's own command, and the whole run is undone with no conflict.
+goes_back_a_turn() {
+	local step
+
+	step=$(driftgate diff last --steps --json | jq -e 'select(.command | startswith("make test && npm")).step')
+	driftgate undo last --before "$step"
+	[[ $(<greeting.h) == '"final"' && $(bare git log -1 --format=%s) == first && ! -e status.txt ]]
+	driftgate undo last
+	[[ ! $(bare git status --porcelain --ignored | grep -vF .env) ]]
 }
 
 works_headless() {
