@@ -229,3 +229,23 @@ load files
 	inside ': <>served; for i in $(seq 20); do sleep 0.02; done'
 	(($(kept_bytes) < 4000000))
 }
+
+@test "a file that the run writes and closes while it is being looked at is no conflict" {
+	local agent
+
+	remember
+	background guarded -- /usr/bin/python3 -c 'import os
+while not os.path.exists("../done"):
+    for name in "abcdefgh":
+        fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+        os.write(fd, b"x"); os.close(fd)'
+	agent=$!
+	eventually test -e h
+	for _ in {1..150}; do
+		driftgate diff last --steps --json >/dev/null
+	done
+	touch ../done
+	wait $agent
+	driftgate undo last
+	as_remembered
+}

@@ -182,6 +182,7 @@ static void clear(struct history *history, struct node *node)
 	}
 	if (node->origin && node->left && !node->outside.changed)
 		node->origin->version->left = node->left->modified;
+	history->made -= node->made;
 	settle(history, node);
 	set_left(history, node, NULL);
 	*node = (struct node){ node->name, node->parent, node->children, .hh = node->hh };
@@ -271,6 +272,7 @@ static void note_before(struct history *history, const struct note *note)
 	if (history_origin(history, path)) {
 		/* Someone else has put it in the place of one that the run took away. */
 		node->made = true;
+		history->made++;
 		node->outside.changed = true;
 		return;
 	}
@@ -285,6 +287,7 @@ static void note_made(struct history *history, const struct note *note)
 	remember_outside_edit(history, node);
 	empty(history, node);
 	node->made = node->parent;
+	history->made += node->made;
 	node->by_undo = note->flags & MADE_BY_UNDO;
 	history_unsettle(history, node);
 }

@@ -56,6 +56,7 @@ struct history {
 	struct names *names;
 	LIST(struct origin *) origins;
 	LIST(struct version *) versions;
+	size_t made;	   /* how many nodes are */
 	unsigned int step; /* the number of the current one */
 };
 

@@ -191,10 +191,17 @@ static void mind_other_names(const struct keeping *keeping)
 						 .path = keeping->file->path });
 }
 
-static int keep(struct undo_store *store, const struct undo_file *file, enum fate fate)
+static int keep(struct undo_store *store, const struct undo_file *given, enum fate fate)
 {
-	struct keeping keeping = { store, file, fate, .facts = facts_of(file->status) };
+	struct statx status = *given->status;
+	const struct undo_file *file = &(struct undo_file){ given->fd, &status, given->path };
 
+	/* The gate has looked before it had the lock. At a step's edge, the status is of that
+	 * moment. */
+	if (S_ISREG(status.stx_mode) && !store->outputs)
+		file_status(file->fd, "", &status);
+
+	struct keeping keeping = { store, file, fate, .facts = facts_of(&status) };
 	int error = file->path ? touch(&keeping) : keep_nameless(&keeping);
 	if (error || !file->path)
 		return error;

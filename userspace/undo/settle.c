@@ -103,6 +103,10 @@ static void settle_file(struct undo_store *store, struct node *node, struct pres
 	if (writers == WRITERS_SOME && occasion == OCCASION_END && !store->undoing)
 		undo_note_outside(store, present->path, &present->facts);
 
+	/* Its last writer may have written and gone since it was looked at. */
+	if (node->written || node->open)
+		file_status(present->fd, "", &present->status);
+	left.facts = present->facts = facts_of(&present->status);
 	left.facts.fingerprint = fingerprint_after(node, fd, present);
 	watch_remove(store->watch, fd < 0 ? present->fd : fd);
 	/* A write that came before the file was looked at must not pass for the run's. */

@@ -11,7 +11,7 @@
 
 #define PENDING_BYTES_MAX 16384
 /* On a full disk, the journal still has room for the end of the run and for its undo. */
-#define RESERVE_BYTES 32768
+#define RESERVE_BYTES 16384
 #define RESERVE_BYTES_A_FILE 400
 
 void undo_store_close(struct undo_store *store)
@@ -146,11 +146,11 @@ static int flush(struct undo_store *store)
 	if (error)
 		return error;
 	store->urgent = false;
-	if (undo_has_changes(store) && !store->undoing)
+
+	size_t files = store->run.origins.count + store->run.made;
+	if (files && !store->undoing)
 		journal_reserve(&store->journal,
-				RESERVE_BYTES +
-					RESERVE_BYTES_A_FILE * (off_t)store->run.origins.count +
-					store->journal.length / 2);
+				RESERVE_BYTES + RESERVE_BYTES_A_FILE * (off_t)files);
 	return 0;
 }
 
