@@ -195,3 +195,20 @@ subjects() {
 	is_sound
 	[[ $(subjects) == "later run own first" ]]
 }
+
+@test "a worktree that the run made stays one once the user has committed in it" {
+	inside 'git worktree add -q --detach tree'
+	outside 'git -C tree commit -q --allow-empty -m own'
+	run -1 driftgate undo last
+	outside 'git worktree prune'
+	contains "$(subjects --all)" own
+}
+
+@test "objects stay that the redo of another run needs" {
+	inside --name one 'git checkout -qb one; echo same >same; git add same; git commit -qm one; git checkout -q main'
+	driftgate undo one
+	inside --name two 'echo same | git hash-object -w --stdin'
+	driftgate undo one --redo
+	driftgate undo two
+	is_sound
+}

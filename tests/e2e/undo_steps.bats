@@ -89,6 +89,25 @@ for turn in range(1, 4):
 	contains "$output" "no undo to take back"
 }
 
+@test "a redo that left something out, or was killed, is finished by the next" {
+	local first
+
+	outside 'echo x >x; echo y >y; mkdir d; echo older >d/c'
+	inside 'mv x t; mv y x; mv t y; rm notes.txt; mv d e; mkdir d; echo new >d/c; echo run >>e/c'
+	remember
+	for first in x e {renameat2,pwrite64}:when={1,2,3,4} unlinkat:when=1; do
+		driftgate undo last
+		if [[ $first == *when* ]]; then
+			run -137 bare strace -o /dev/null -e "inject=${first/:/:signal=KILL:}" \
+				driftgate undo --state-dir "$STATE" last --redo
+		else
+			run driftgate undo last --redo "$first"
+		fi
+		driftgate undo last --redo
+		as_remembered
+	done
+}
+
 @test "a live run is frozen for an undo, goes on, and can be undone again" {
 	remember
 	start_agent

@@ -179,7 +179,8 @@ static char *explain_changed_copy(const struct changed_run *changed, const struc
 		changed->folder, copy_name(&copy->facts));
 }
 
-static char *explain_repository(const struct repository *repository)
+static char *explain_repository(const struct changed_run *changed,
+				const struct repository *repository)
 {
 	const struct change *folder = repository->changes.items[0];
 
@@ -187,9 +188,13 @@ static char *explain_repository(const struct repository *repository)
 		return text_format(
 			"%s; `--before %u` brings it back as it was when the run deleted it",
 			repository->held, folder->origin->removed_in);
-	return text_format("%s, so its refs and index stay; `diff` names their earlier commits, "
-			   "for `git reset`",
-			   repository->held);
+
+	cleanup(references_free) moved_references_t moved =
+		references_moved(&changed->store, repository);
+	cleanup_free char *references = describe_references(&moved);
+	return text_format("%s, so its refs and index stay (%s). `git reset` or `git branch` can "
+			   "take them back",
+			   repository->held, references);
 }
 
 char *change_explain(const struct changed_run *changed, const struct change *change, int problem)
@@ -214,11 +219,14 @@ char *change_explain(const struct changed_run *changed, const struct change *cha
 	if (problem == CONFLICT_EDITED_IN_RUN || (problem == CONFLICT_EDITED && changed->live))
 		return text_copy("it was changed from outside the run");
 	if (problem == CONFLICT_REPOSITORY)
-		return explain_repository(change->repository);
+		return explain_repository(changed, change->repository);
 	if (problem == CONFLICT_COPY_CHANGED)
 		return explain_changed_copy(changed, change);
 	if (problem > 0 || problem == -EBADMSG)
 		return text_copy(reasons[problem > 0 ? problem : CONFLICT_COPY_DAMAGED]);
+	if (problem == -ENOSPC)
+		return text_format("%s, either its own or the one that keeps what undo removes",
+				   strerror(ENOSPC));
 	return text_copy(problem == -ENOTEMPTY ? "it holds files that stay" : strerror(-problem));
 }
 

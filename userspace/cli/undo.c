@@ -226,7 +226,7 @@ static int open_window(struct changed_run *changed, const struct request *reques
 	if (!last_undo)
 		return log_error(-ENOENT, "run %s has no undo to take back", store->name);
 
-	int error = window_of_step(&changed->window, store, last_undo);
+	int error = window_to_redo(&changed->window, store, last_undo);
 	return error ? log_errno(error, "cannot read the journal of run %s", store->name) : 0;
 }
 

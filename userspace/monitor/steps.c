@@ -209,7 +209,7 @@ static bool begins_own_step(const struct monitor *monitor, const struct changer 
 	if (finder->by_turns || changer->role.in_command)
 		return finder->turn;
 	if (changer->role.is_shell)
-		return finder->is_named || !undo_is_still_writing(&monitor->gate.files->store);
+		return finder->is_named || undo_has_finished_writing(&monitor->gate.files->store);
 	return finder->is_named && !changer->awaits_command;
 }
 

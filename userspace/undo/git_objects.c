@@ -34,7 +34,7 @@ static void write_needed_ids(const struct undo_store *store, const struct change
 		if (!text_starts_with(*entry, "160000"))
 			write_ids(ids, *entry);
 
-	if (fd < 0 || !(repository_name_is_reference(name) || name_matches(name, "*logs/*")) ||
+	if (fd < 0 || !repository_name_has_ids(name) || repository_name_is_index(name) ||
 	    file_read_all(fd, SIZE_MAX, &text) < 0)
 		return;
 	for (char *rest = text, *line; (line = strsep(&rest, "\n"));)

@@ -9,7 +9,6 @@ static bool is_foreign(const struct window *window, const char *path, const stru
 {
 	const struct node *node = history_node(&window->history, path);
 
-	/* What the undo of a later run has put back has its old time again. */
 	if (!node_is_known(node))
 		return moment_nanoseconds(facts->modified) >= window->start;
 
@@ -67,8 +66,9 @@ static void inspect(const struct window *window, const char *folder, const char 
 		note_use(use, name);
 		use->packed_references |= !strcmp(name, "packed-refs");
 	} else {
-		/* Another undo may have put back a reference to what this redo would remove. */
-		use->files |= window->is_redo && has_changed && !node_is_known(node);
+		/* Another run's undo puts a file back with its old time, and that may name any
+		 * object. */
+		use->files |= has_changed && !node_is_known(node) && repository_name_has_ids(name);
 	}
 }
 

@@ -1,11 +1,14 @@
 #include "undo/repository.h"
 
 #include <fnmatch.h>
+#include <limits.h>
 
 #include "undo/git_index.h"
 #include "undo/git_objects.h"
 #include "undo/git_use.h"
+#include "undo/present.h"
 
+#define POINTER_PREFIX "gitdir: "
 #define HELD_CHANGED "git was used in it from outside the run"
 #define HELD_PARTLY "a part of its state cannot be undone"
 #define HELD_PRUNED "objects of its earlier state have been pruned since"
@@ -32,6 +35,12 @@ bool repository_name_is_reference(const char *name)
 bool repository_name_is_index(const char *name)
 {
 	return name_matches(name, "index", "worktrees/*/index");
+}
+
+bool repository_name_has_ids(const char *name)
+{
+	return repository_name_is_reference(name) || repository_name_is_index(name) ||
+	       name_matches(name, "*logs/*");
 }
 
 static enum repository_part part_of(const struct repository *repository,
@@ -107,6 +116,33 @@ static void find_repositories(const struct history *history, struct changes *cha
 		change->repository = repository;
 		change->part = part_of(repository, change);
 		list_add(&repository->changes, change);
+	}
+}
+
+/* Without the file that points to its git folder, a worktree or submodule would lose its commits.
+ */
+static void find_pointers(const struct history *history, struct changes *changes)
+{
+	list_for_each(item, &changes->list) {
+		struct change *change = *item;
+		cleanup_free char *text = NULL;
+
+		if (change->kind != CHANGE_CREATED || !S_ISREG(change->mode) ||
+		    strcmp(basename(change->path), ".git") != 0)
+			continue;
+
+		cleanup_present struct present pointer = present_of(change->node);
+		if (file_load(pointer.fd, PATH_MAX, &text) < 0 ||
+		    !text_starts_with(text, POINTER_PREFIX))
+			continue;
+
+		cleanup_free char *beside = path_join(change->path, "..");
+		cleanup_free char *folder =
+			path_join(beside, text_trim(text + strlen(POINTER_PREFIX)));
+		change->repository = repository_around(history, changes, folder);
+		change->part = change->repository ? PART_STATE : PART_NONE;
+		if (change->repository)
+			list_add(&change->repository->changes, change);
 	}
 }
 
@@ -219,6 +255,7 @@ void repositories_judge(const struct undo_store *store, const struct window *win
 			struct changes *changes)
 {
 	find_repositories(&window->history, changes);
+	find_pointers(&window->history, changes);
 	list_for_each(repository, &changes->repositories)
 		judge(store, window, *repository);
 }

@@ -215,10 +215,12 @@ bool undo_has_open_files(struct undo_store *store)
 	return false;
 }
 
-bool undo_is_still_writing(const struct undo_store *store)
+bool undo_has_finished_writing(const struct undo_store *store)
 {
 	const struct node *node;
 
+	if (!store->last_written.inode)
+		return false;
 	DL_FOREACH(store->run.unsettled, node) {
 		if (!identity_same(&node->expected, &store->last_written))
 			continue;
@@ -226,9 +228,9 @@ bool undo_is_still_writing(const struct undo_store *store)
 		cleanup_present struct present present = present_of(node);
 		cleanup_fd int fd =
 			S_ISREG(present.facts.mode) ? content_open(present.fd) : -EINVAL;
-		return content_writers(fd) == WRITERS_SOME;
+		return content_writers(fd) != WRITERS_SOME;
 	}
-	return false;
+	return true;
 }
 
 /* No held call will come before their next change. */

@@ -16,8 +16,8 @@ int undo_make_durable(struct undo_store *store, bool asked);
 bool output_is(const struct output *output, const struct identity *file);
 /* Settles all that it can, and says whether a file outside the agent's places is still open. */
 bool undo_has_open_files(struct undo_store *store);
-/* Whether the file that the run last opened for writing is open still. */
-bool undo_is_still_writing(const struct undo_store *store);
+/* Whether the step has opened a file for writing, and has closed the last of those. */
+bool undo_has_finished_writing(const struct undo_store *store);
 
 /* Ends the current step. `note` is the next one's NOTE_STEP. */
 void undo_begin_step(struct undo_store *store, struct note *note);

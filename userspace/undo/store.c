@@ -51,8 +51,10 @@ static bool apply(struct undo_store *store, const struct note *note)
 		return false;
 	if (note->kind <= NOTE_AGENT_PLACE)
 		apply_heading(store, note);
-	if (note->kind == NOTE_STEP || note->kind == NOTE_END)
+	if (note->kind == NOTE_STEP || note->kind == NOTE_END) {
 		history_close(&store->step);
+		store->last_written = (struct identity){ 0 };
+	}
 	steps_apply(&store->steps, note);
 	history_apply(&store->run, note);
 	history_apply(&store->step, note);

@@ -45,7 +45,7 @@ struct undo_store {
 	size_t removed_folders;
 	const struct output *outputs; /* of the command whose step is beginning; else NULL */
 	struct shared_file *shared;
-	struct identity last_written;
+	struct identity last_written; /* in the current step */
 
 	/* These are the gate's alone. */
 	uint64_t quota;

@@ -46,16 +46,21 @@ int window_since(struct window *window, struct undo_store *store, size_t step)
 	return replay(window, store, first ? first->start : JOURNAL_START, journal_end(store));
 }
 
-int window_of_step(struct window *window, const struct undo_store *store, size_t step)
+static int replay_step(struct window *window, const struct undo_store *store, size_t step)
 {
 	const struct step *own = &store->steps.items[step - 1];
 	off_t next = step < store->steps.count ? own[1].start : journal_end(store);
+
+	window->history.step = step - 1;
+	return replay(window, store, own->start, own->end ?: next);
+}
+
+static int window_of_step(struct window *window, const struct undo_store *store, size_t step)
+{
 	struct node *node, *following;
 
-	*window = (struct window){ .history.step = step - 1,
-				   .start = own->time,
-				   .is_redo = own->kind == STEP_OF_UNDO };
-	int error = replay(window, store, own->start, own->end ?: next);
+	*window = (struct window){ .start = store->steps.items[step - 1].time };
+	int error = replay_step(window, store, step);
 
 	/* What a later step writes to a file that was left open is no part of this one. */
 	DL_FOREACH_SAFE(window->history.unsettled, node, following) {
@@ -66,6 +71,18 @@ int window_of_step(struct window *window, const struct undo_store *store, size_t
 				&window->history,
 				&(struct note){ NOTE_LEFT, .facts = *node->left, .path = path });
 	}
+	return error;
+}
+
+int window_to_redo(struct window *window, const struct undo_store *store, size_t undo)
+{
+	int error = window_of_step(window, store, undo);
+
+	window->is_redo = true;
+	/* A redo that was cut short, or left something out, has done a part of the work. */
+	for (size_t step = undo + 1; !error && step <= store->steps.count; step++)
+		if (store->steps.items[step - 1].takes_back == undo)
+			error = replay_step(window, store, step);
 	return error;
 }
 

@@ -14,8 +14,8 @@ void window_close(struct window *window);
 
 /* From the beginning of the step with that number to the journal's end. */
 int window_since(struct window *window, struct undo_store *store, size_t step);
-/* One step. For an undo, that is what a redo takes back. */
-int window_of_step(struct window *window, const struct undo_store *store, size_t step);
+/* What is left of the undo that is that step. */
+int window_to_redo(struct window *window, const struct undo_store *store, size_t undo);
 
 /* The paths that the step changed, as far as its notes tell, in order. */
 int window_list_step(const struct undo_store *store, size_t step, strings_t *paths);

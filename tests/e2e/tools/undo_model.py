@@ -178,6 +178,8 @@ class Model:
             assert self.users_lines <= lines(tree()), self.users_lines - lines(tree())
         self.users_lines &= lines(tree())
         if len(run.steps()) > len(steps) and dice.random() < 0.5:
+            if dice.random() < 0.3:
+                driftgate("undo", run.name, "--redo", dice.choice(NAMES))
             assert self.undo(run, "--redo") == 0
             assert (tree(), git_state()) == before, "the redo is not exact"
 
