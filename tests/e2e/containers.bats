@@ -2,6 +2,7 @@
 
 load helpers
 load containers
+load tasks
 
 setup_file() {
 	world_up
@@ -31,6 +32,29 @@ start_sender() {
 
 order() {
 	echo "$1" >orders
+}
+
+# A service of a third user, which at the test's `order` starts a program that the task does not list.
+start_unlisted() {
+	make_service
+	mkfifo orders
+	task "tools: [setpriv, getent]"
+	# shellcheck disable=SC2016 # the inner shell expands these
+	background as_root sh -c 'echo $$ >"$0/child/cgroup.procs" && exec "$@"' "$SERVICE" \
+		setpriv --reuid nobody sh -c 'read -r _ <orders; exec sleep 60'
+	UNLISTED=$!
+	eventually grep -qaP '^sh\x00-c\x00read' "/proc/$UNLISTED/cmdline"
+	background in_service sleep 60
+	eventually grep -qx sleep "/proc/$!/comm"
+}
+
+refused_after_look_up() {
+	in_service getent hosts web.example.test
+	logged '.kind == "exec" and .verdict == "deny" and .target == "sleep 60"' 2>/dev/null
+}
+
+has_ended() {
+	! grep -qx "$1" "$SERVICE/child/cgroup.procs"
 }
 
 has_unsent() {
@@ -147,6 +171,28 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	order again
 	eventually test -e broken
 	not_received "$CANARY"
+}
+
+@test "a refused program of another user is killed, whichever thread hears of it" {
+	start_unlisted
+	attach --task ../task.yaml
+	# With the main thread out of the way, the one that answers a look-up empties the ring.
+	background python3 "$CHECKOUT/tests/e2e/tools/stall_thread.py" "$MONITOR" stalled
+	eventually test -e stalled
+	order go
+	eventually refused_after_look_up
+	eventually has_ended "$UNLISTED"
+}
+
+@test "a refused program that cannot be killed is reported" {
+	start_unlisted
+	background as_root setpriv --bounding-set -kill driftgate attach --state-dir "$STATE" \
+		--user "$TESTER" --cgroup "$CGROUP" --task ../task.yaml 2>attach.log
+	eventually grep -q "Ctrl-C detaches" attach.log
+	order go
+	eventually refused_after_look_up
+	eventually grep -q "process $UNLISTED was refused, but cannot be killed" attach.log
+	logged '.kind == "incomplete" and (.reason | test("cannot be killed"))'
 }
 
 @test "a guarded process cannot detach its monitor" {

@@ -45,9 +45,12 @@ int deputy_oversee(const struct user *user)
 {
 	const uid_t uids[] = { user->uid, user->uid, user->uid };
 	const gid_t gids[] = { user->gid, user->gid, user->gid };
+	/* A monitor that was started without CAP_KILL still guards, and reports a kill that fails.
+	 */
+	__u64 withheld = CAPABILITY(CAP_KILL) & ~permitted_capabilities();
+	__u64 kept = CAPABILITIES_TO_OVERSEE & ~withheld;
 
-	if (!set_ids(uids, gids) ||
-	    set_capabilities(CAPABILITIES_TO_OVERSEE, CAPABILITIES_TO_OVERSEE))
+	if (!set_ids(uids, gids) || set_capabilities(kept, kept))
 		return -errno;
 	return 0;
 }

@@ -9,9 +9,10 @@
 #include "base/user.h"
 
 #define CAPABILITY(number) (1ULL << (number))
-/* Enough to read any file and see whether it has writers, and to reach into any process. */
-#define CAPABILITIES_TO_OVERSEE \
-	(CAPABILITY(CAP_DAC_READ_SEARCH) | CAPABILITY(CAP_LEASE) | CAPABILITY(CAP_SYS_PTRACE))
+/* Enough to read any file and see whether it has writers, and to reach into or kill any process. */
+#define CAPABILITIES_TO_OVERSEE                                                                 \
+	(CAPABILITY(CAP_DAC_READ_SEARCH) | CAPABILITY(CAP_LEASE) | CAPABILITY(CAP_SYS_PTRACE) | \
+	 CAPABILITY(CAP_KILL))
 
 /* Makes this thread the user's for good, but for CAPABILITIES_TO_OVERSEE. */
 int deputy_oversee(const struct user *user);

@@ -1,8 +1,10 @@
 #include "monitor/processes.h"
 
+#include <sys/pidfd.h>
 #include <sys/wait.h>
 #include <uthash.h>
 
+#include "base/process.h"
 #include "monitor/delegation.h"
 #include "monitor/judge.h"
 #include "monitor/step_command.h"
@@ -195,6 +197,29 @@ static char *shown_command(strings_t *arguments, char *line, size_t length)
 	return text_clip(command, ARGUMENTS_SHOWN);
 }
 
+/* Any thread that empties the ring gets here, and its ids need not be those of the process. */
+static void kill_refused(struct monitor *monitor, pid_t pid)
+{
+	/* This comes before the check, so that no later process with the same id is hit. */
+	cleanup_fd int process = process_open(pid);
+
+	if (!cgroup_has(&monitor->cgroup, pid))
+		return;
+
+	/* With no descriptor to spare, the id has to do. */
+	int error =
+		with_right(CAP_KILL, process < 0 ? kill(pid, SIGKILL)
+						 : pidfd_send_signal(process, SIGKILL, NULL, 0));
+	if (!error || error == -ESRCH)
+		return;
+
+	cleanup_free char *message = text_format("process %d was refused, but cannot be killed: %s",
+						 pid, strerror(-error));
+	judge_incomplete(monitor, NULL, message);
+	record_commit(monitor->record);
+	judge_tell(monitor, 0, message);
+}
+
 static void executed(struct monitor *monitor, const struct exec_event *event, __u64 time)
 {
 	struct process *process = find_or_add(monitor, (pid_t)event->event.pid);
@@ -225,8 +250,8 @@ static void executed(struct monitor *monitor, const struct exec_event *event, __
 	deed.time = time;
 	deed.target = shown;
 	/* Its held calls come after this, so it has changed and sent nothing yet. */
-	if (!judge(monitor, &deed) && cgroup_has(&monitor->cgroup, deed.pid))
-		kill(deed.pid, SIGKILL);
+	if (!judge(monitor, &deed))
+		kill_refused(monitor, deed.pid);
 	monitor->has_started |=
 		!hosts_have_model(&monitor->plan->hosts) || deed.action.command >= COMMAND_UPLOAD;
 }
