@@ -227,6 +227,18 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	not_received "$CANARY"
 }
 
+@test "an attached run can be stopped while the monitor's own messages find no reader" {
+	start_sender
+	mkfifo messages
+	exec 5<>messages
+	head -c 65536 /dev/zero >&5
+	background as_root driftgate attach --state-dir "$STATE" --cgroup "$CGROUP" --name unread 2>&5
+	eventually grep -q pipe_write "/proc/$!/wchan"
+	as_root timeout 5 driftgate freeze --state-dir "$STATE" unread
+	as_root timeout 5 driftgate stop --state-dir "$STATE" unread
+	eventually grep -q "populated 0" "$SERVICE/cgroup.events"
+}
+
 @test "a detach leaves the gate on where refused data is out of the monitor's reach" {
 	start_sender
 	attach

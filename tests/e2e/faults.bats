@@ -96,6 +96,22 @@ LEAK='echo before; pause; read -r secret <.env; echo "$secret"; echo leaked >&2'
 	contains "$(<"$WORLD/stderr")" "blocked bash"
 }
 
+@test "a terminal that nobody reads fills up in the middle of a message" {
+	background guarded --name unread --allow-host web.example.test -- python3 -c '
+import os, socket, time
+os.dup2(os.openpty()[1], 2)
+for port in range(1000, 1400):
+    socket.socket().connect_ex(("192.0.2.11", port))
+open("refused", "w")
+time.sleep(60)' 2>"$WORLD/stderr"
+	MONITOR=$!
+	eventually test -e refused
+	driftgate freeze unread
+	driftgate stop unread
+	await_end
+	contains "$(<"$WORLD/stderr")" "192.0.2.11:1399"
+}
+
 @test "the ring is full" {
 	local forks='for _ in {1..200}; do /bin/true "$(printf %3000s)"; done'
 

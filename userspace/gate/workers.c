@@ -12,6 +12,7 @@
 #include <sys/ioctl.h>
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/memory.h"
 #include "base/process.h"
 #include "gate/container.h"
@@ -23,7 +24,6 @@
 #define STAND_BY_US 1000
 #define CALL_NUMBERS 1024
 #define STACK_BYTES (1 << 20)
-#define SIGNAL_INTERRUPT SIGRTMIN
 #define ERESTARTSYS 512
 
 /* Linux 6.6: the worker runs on the processor that the caller has just left. */
@@ -189,10 +189,6 @@ static void *work(void *argument)
 	return NULL;
 }
 
-static void do_nothing(int signal)
-{
-}
-
 void gate_know_folders(struct gate *gate, int root, const char *workspace)
 {
 	gate->landmarks[0].fd = file_find_plain(root, "/");
@@ -219,7 +215,7 @@ int gate_start(struct gate *gate)
 	sem_init(&workers->receivers, 0, RECEIVERS);
 	pthread_mutex_init(&workers->lock, NULL);
 	pthread_cond_init(&workers->renewed, NULL);
-	sigaction(SIGNAL_INTERRUPT, &(struct sigaction){ .sa_handler = do_nothing }, NULL);
+	interrupt_prepare();
 	ioctl(gate->listener, NOTIF_SET_FLAGS, NOTIF_SYNC_WAKE_UP);
 
 	pthread_mutex_lock(&workers->lock);

@@ -111,7 +111,10 @@ int adopted_thaw(struct monitor *monitor, int error)
 
 void adopted_admit(struct monitor *monitor, const char *limit)
 {
+	monitor_lock(monitor);
 	judge_incomplete(monitor, NULL, limit);
+	record_commit(monitor->record);
+	monitor_unlock(&monitor);
 	log_line("%s", limit);
 }
 

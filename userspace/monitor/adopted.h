@@ -11,7 +11,8 @@ int adopted_begin(struct monitor *monitor, struct run_plan *plan);
 /* `error` is that of the caller's own steps since. Unless it is 0, the cgroup is left as it was. */
 int adopted_thaw(struct monitor *monitor, int error);
 
-/* Says it at once, and marks the run incomplete. Needs the lock. */
+/* Says it at once, and marks the run incomplete. That can wait for a reader, so the caller must not
+ * hold the lock. */
 void adopted_admit(struct monitor *monitor, const char *limit);
 
 /*

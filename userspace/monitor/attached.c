@@ -36,11 +36,8 @@ static void take_stock(struct monitor *monitor)
 
 static void announce(struct monitor *monitor)
 {
-	with_monitor(monitor);
-
 	array_for_each(limit, limits)
 		adopted_admit(monitor, *limit);
-	record_commit(monitor->record);
 	log_line("run %s guards %s, and is marked incomplete. Ctrl-C detaches",
 		 record_name(monitor->record), monitor->cgroup.path);
 }

@@ -73,13 +73,10 @@ static int start(struct monitor *monitor)
 	const struct container *container = monitor->plan->container;
 
 	monitor->launched.listener = container->listener;
-	if (container->confined) {
-		with_monitor(monitor);
-
+	if (container->confined)
 		adopted_admit(monitor,
 			      "the container's AppArmor or SELinux profile does not bind the "
 			      "calls that driftgate performs for it");
-	}
 
 	int error = monitor_start_threads(monitor);
 	if (!error && (error = thread_start(take_listeners, monitor)))

@@ -6,10 +6,12 @@
 #include <sys/ioctl.h>
 #include <termios.h>
 
+#include "base/interrupt.h"
 #include "base/process.h"
 #include "base/words.h"
 
 #define KEPT_MAX 500
+#define WRITE_LIMIT_MS 100
 
 static struct {
 	pthread_mutex_t lock;
@@ -51,17 +53,31 @@ static void keep(const char *message)
 	pthread_mutex_unlock(&kept.lock);
 }
 
+/*
+ * The caller may hold the monitor's lock. Room for some bytes is not room for a line, and another
+ * writer can take it first, so the write itself has a limit too.
+ */
+static bool write_line(int stream, const char *message)
+{
+	struct pollfd room = { .fd = stream, .events = POLLOUT };
+	cleanup_free char *shown = text_printable(message);
+	cleanup_free char *line = text_format("driftgate: %.*s\n", PIPE_BUF - 16, shown);
+	size_t size = strlen(line);
+
+	if (poll(&room, 1, 0) <= 0 || room.revents != POLLOUT)
+		return false;
+	return interrupt_write_within(stream, line, size, WRITE_LIMIT_MS) == (ssize_t)size;
+}
+
 void messages_tell(const struct run_plan *plan, pid_t pid, const char *message)
 {
 	cleanup_fd int theirs = pid ? process_take_fd(pid, STDERR_FILENO) : -ESRCH;
-	struct pollfd stream = { .fd = theirs < 0 ? STDERR_FILENO : theirs, .events = POLLOUT };
-	cleanup_free char *shown = text_printable(message);
+	int stream = theirs < 0 ? STDERR_FILENO : theirs;
 	with_rights_of(plan->user);
 
 	if (plan->quiet)
 		return;
-	if (poll(&stream, 1, 0) <= 0 || stream.revents != POLLOUT || would_garble(stream.fd) ||
-	    dprintf(stream.fd, "driftgate: %.*s\n", PIPE_BUF - 16, shown) < 0)
+	if (would_garble(stream) || !write_line(stream, message))
 		keep(message);
 }
 
