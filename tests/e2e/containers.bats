@@ -290,6 +290,23 @@ ctypes.CDLL(None).mmap(0, 1, 1, 1, file, 0); os.close(file)'; do
 	in_service curl -sf other.example.test
 }
 
+@test "the baseline can change while attach looks up the hosts of the old one" {
+	start_sender
+	# This resolver never answers, so each name takes a second.
+	start_sink udp 53
+	echo "nameserver 127.0.0.1" >"$WORLD/etc/resolv.conf"
+	task "destinations: [first.example.test, second.example.test, third.example.test]"
+	# The C library then overwrites all that is freed.
+	background as_root GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=85 \
+		driftgate attach --state-dir "$STATE" --user "$TESTER" --cgroup "$CGROUP" \
+		--task ../task.yaml --name early 2>attach.log
+	received first udp
+	task "destinations: [web.example.test]"
+	driftgate baseline set early ../task.yaml
+	eventually grep -q "Ctrl-C detaches" attach.log
+	received third udp
+}
+
 @test "attach refuses what it cannot guard, and changes nothing" {
 	refused() {
 		run -2 as_root driftgate attach --state-dir "$STATE" --cgroup "${@:2}"

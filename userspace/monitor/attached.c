@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "monitor/adopted.h"
 #include "monitor/census.h"
+#include "monitor/mandates.h"
 #include "monitor/network.h"
 #include "monitor/scanner.h"
 #include "monitor/stages.h"
@@ -15,12 +16,31 @@ static const char *const limits[] = {
 	"not stopped: a process with root's rights that leaves the cgroup",
 };
 
-/* The processes may have looked these up long ago, and go on using the addresses. */
-static void learn_listed(struct monitor *monitor, const hosts_t *hosts)
+static void copy_names(const hosts_t *hosts, strings_t *names)
 {
 	list_for_each(host, hosts)
 		if (host->name && *host->name && *host->name != '.')
-			resolver_learn(&monitor->resolver, host->name);
+			list_add(names, text_copy(host->name));
+}
+
+/* A look-up goes on without the lock, and a new baseline can free the task's hosts meanwhile. */
+static void copy_listed_names(struct monitor *monitor, strings_t *names)
+{
+	with_monitor(monitor);
+
+	copy_names(&monitor->plan->hosts, names);
+	copy_names(&mandate_of_run(monitor)->task.hosts, names);
+	copy_names(&monitor->plan->proxies, names);
+}
+
+/* The processes may have looked these up long ago, and go on using the addresses. */
+static void learn_listed(struct monitor *monitor)
+{
+	cleanup(strings_free) strings_t names = { 0 };
+
+	copy_listed_names(monitor, &names);
+	list_for_each(name, &names)
+		resolver_learn(&monitor->resolver, *name);
 }
 
 static void take_stock(struct monitor *monitor)
@@ -54,9 +74,7 @@ int monitor_attach(struct run_plan *plan)
 	monitor.has_started = true;
 	error = monitor_start_threads(&monitor);
 	if (!error) {
-		learn_listed(&monitor, &plan->hosts);
-		learn_listed(&monitor, &plan->task.hosts);
-		learn_listed(&monitor, &plan->proxies);
+		learn_listed(&monitor);
 		take_stock(&monitor);
 	}
 	if (adopted_thaw(&monitor, error))

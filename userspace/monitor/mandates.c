@@ -63,12 +63,13 @@ void mandate_announce(struct monitor *monitor, struct mandate *mandate, const ch
 void mandates_start(struct monitor *monitor)
 {
 	struct run_plan *plan = monitor->plan;
+	struct task task = take(plan->task, (struct task){ 0 });
 	struct mandate *mandate =
 		mandates_add(monitor, &(struct mandate){
 					      .cgroup = monitor->cgroup.id,
-					      .text = plan->task_text,
+					      .text = take_pointer(plan->task_text),
 					      .stage = plan->stage ? text_copy(plan->stage) : NULL,
-					      .task = plan->task,
+					      .task = task,
 					      .hosts = &plan->hosts,
 					      .lists_hosts = plan->lists_hosts,
 				      });

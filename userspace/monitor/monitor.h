@@ -14,7 +14,7 @@ struct run_plan {
 	const struct rules *rules;
 	struct engine_config engine;
 	char *task_file; /* absolute; NULL with the built-in baseline */
-	char *task_text;
+	char *task_text; /* This and `task` move to the run's mandate, which can free them. */
 	const char *stage;
 	struct task task;
 	struct system_access system; /* of that task, which later ones cannot change */
