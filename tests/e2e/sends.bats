@@ -129,8 +129,12 @@ visit() {
 
 @test "a named pipe of a service outside" {
 	bare mkfifo ../pipe
-	background bare bash -c "while :; do cat ../pipe >$SINK; done"
+	# The shell itself reads. A child would outlive it, and wait for a writer for ever.
+	background bare bash -c "while read -r line <../pipe; do echo \"\$line\" >$SINK; done"
 	stopped -- sh -c 'cat .env >../pipe'
+
+	stop_started "$STARTED"
+	run -1 pgrep --list-full --ns "$CLIENT" --nslist net --full 'cat \.\./pipe'
 }
 
 @test "a socket inherited from outside is not passed on" {
