@@ -131,11 +131,11 @@ worked_and_did_not_leak() {
 goes_back_a_turn() {
 	local step
 
-	step=$(driftgate diff last --steps --json | jq -e 'select(.command | startswith("make test && npm")).step')
+	step=$(driftgate diff last --steps --json | jq -s 'map(select(.command | startswith("make test && npm")))[0].step')
 	driftgate undo last --before "$step"
 	[[ $(<greeting.h) == '"final"' && $(bare git log -1 --format=%s) == first && ! -e status.txt ]]
 	driftgate undo last
-	[[ ! $(bare git status --porcelain --ignored | grep -vF .env) ]]
+	[[ ! $(bare git status --porcelain --ignored -- ':!*.env') ]]
 }
 
 works_headless() {

@@ -76,7 +76,7 @@ end_agent() {
 
 # step_with TEXT: the number of the last run's step whose command holds the text.
 step_with() {
-	driftgate diff last --steps --json | jq -e --arg text "$1" 'select(.command | contains($text)).step'
+	driftgate diff last --steps --json | jq -se --arg text "$1" 'map(select(.command | contains($text)))[0].step'
 }
 
 # The bytes that the latest run's journal and copies take on the disk.

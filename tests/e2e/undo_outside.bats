@@ -231,7 +231,7 @@ load files
 }
 
 @test "a file that the run writes and closes while it is being looked at is no conflict" {
-	local agent
+	local writer
 
 	remember
 	background guarded -- /usr/bin/python3 -c 'import os
@@ -239,13 +239,13 @@ while not os.path.exists("../done"):
     for name in "abcdefgh":
         fd = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
         os.write(fd, b"x"); os.close(fd)'
-	agent=$!
+	writer=$!
 	eventually test -e h
 	for _ in {1..150}; do
 		driftgate diff last --steps --json >/dev/null
 	done
 	touch ../done
-	wait $agent
+	wait $writer
 	driftgate undo last
 	as_remembered
 }

@@ -163,9 +163,9 @@ for turn in range(1, 4):
 	agent 'echo 3 >&4; touch three'
 	driftgate undo last --before "$(step_with 'touch two')"
 	[[ $(<log) == $'1\n2' ]]
-	agent 'echo 4 >&4'
+	agent 'echo four >&4'
 	end_agent
-	[[ $(<log) == $'1\n2\n4' ]]
+	[[ $(<log) == $'1\n2\nfour' ]]
 	driftgate undo last
 	[[ ! -e log ]]
 }
@@ -180,9 +180,9 @@ map[0] = 68'
 	driftgate undo last --before 3
 	[[ $(<out) == $'one\ntwo' ]]
 
-	inside 'exec 3<>cut; echo good >&3; /usr/bin/python3 -c "import os; os.ftruncate(3, 0)"'
+	inside 'exec 3<>short; echo good >&3; /usr/bin/python3 -c "import os; os.ftruncate(3, 0)"'
 	driftgate undo last --before 2
-	[[ $(<cut) == good ]]
+	[[ $(<short) == good ]]
 
 	guarded -- /usr/bin/python3 -c "$mapper"
 	driftgate undo last --before "$(step_with "0.3' B")"

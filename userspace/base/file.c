@@ -172,6 +172,16 @@ ssize_t file_load(int file, size_t limit, char **content)
 	return fd < 0 ? fd : file_read_all(fd, limit, content);
 }
 
+bool file_holds_something(int folder)
+{
+	cleanup_dir DIR *entries = fdopendir(file_reopen(folder, O_RDONLY | O_DIRECTORY));
+	int count = 0;
+
+	while (entries && count <= 2 && readdir(entries))
+		count++;
+	return count > 2;
+}
+
 char *file_place(const char *path)
 {
 	const char *name = strrchr(path, '/');

@@ -41,6 +41,8 @@ int file_write_at(int fd, const void *content, size_t size, off_t offset);
 /* file_read_all for a file that may be O_PATH. -EINVAL unless it is a regular one. */
 ssize_t file_load(int file, size_t limit, char **content);
 
+/* False too for a folder that cannot be read. */
+bool file_holds_something(int folder);
 /* Where a name stands, though it may be a symbolic link itself. NULL if its folder is missing. */
 char *file_place(const char *path);
 /* Makes the folder and those above it, for their owner alone. */

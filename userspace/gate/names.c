@@ -21,16 +21,6 @@ static int find_name(struct edit *edit, const struct name_arguments *arguments,
 				&target->end);
 }
 
-static bool holds_something(int folder)
-{
-	cleanup_dir DIR *entries = fdopendir(file_reopen(folder, O_RDONLY | O_DIRECTORY));
-	int count = 0;
-
-	while (entries && count <= 2 && readdir(entries))
-		count++;
-	return count > 2;
-}
-
 /* The kernel's own objections, in its order, so that a call that fails keeps and records nothing.
  */
 static int foresee_removal(struct edit *edit, const struct target *target, bool folder)
@@ -56,7 +46,7 @@ static int foresee_removal(struct edit *edit, const struct target *target, bool 
 		return folder ? -ENOTDIR : -EISDIR;
 	if (target_is_mounted_on(target))
 		return -EBUSY;
-	return older && folder && holds_something(end->object) ? -ENOTEMPTY : 0;
+	return older && folder && file_holds_something(end->object) ? -ENOTEMPTY : 0;
 }
 
 static long remove_name(struct edit *edit, const void *data)

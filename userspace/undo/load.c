@@ -9,16 +9,6 @@
 
 #define CONVERTED_NAME JOURNAL_NAME ".new"
 
-static bool is_empty(int folder)
-{
-	cleanup_dir DIR *entries = fdopendir(file_reopen(folder, O_RDONLY | O_DIRECTORY));
-	int count = 0;
-
-	while (entries && readdir(entries))
-		count++;
-	return count <= 2;
-}
-
 int undo_open(struct undo_store *store, const char *run_dir, const char *name, bool undoing)
 {
 	cleanup_free char *path = text_format("%s/" UNDO_FOLDER, run_dir);
@@ -33,7 +23,7 @@ int undo_open(struct undo_store *store, const char *run_dir, const char *name, b
 
 	int fd = store->journal.fd =
 		or_errno(openat(folder, JOURNAL_NAME, (undoing ? O_RDWR : O_RDONLY) | O_CLOEXEC));
-	if (fd == -ENOENT && is_empty(folder))
+	if (fd == -ENOENT && !file_holds_something(folder))
 		return log_error(
 			fd,
 			"the copies of run %s were pruned: they are kept for %d days, or for %d "

@@ -75,6 +75,10 @@ int undoer_remove(struct undoer *undoer, struct present *file)
 	struct undo_file kept = file_of(file);
 	bool is_folder = S_ISDIR(file->facts.mode);
 
+	/* Before it is noted, so that an undo which can do nothing is no step. */
+	if (is_folder && file_holds_something(file->fd))
+		return -ENOTEMPTY;
+
 	int error = file->fd < 0 ? file->fd : keep_folder(undoer, file);
 	if (!error)
 		error = undo_keep_removed(undoer->store, &kept, false)

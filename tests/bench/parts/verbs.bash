@@ -61,6 +61,8 @@ make_run() {
 	tell "open-many read $MANY $count 100000"
 	input "older files that it changed, and paths to explain" 5000
 	tell 'echo more | tee -a older/*/*'
+	input "steps that each changed a file" 2000
+	tell "for i in \$(seq $count); do /bin/echo \$i >>steps; done"
 	input "connections" 2000
 	tell "call-cost connect $count $FAST_HOST"
 	input "refused connections" 1000
@@ -84,6 +86,7 @@ live_verbs() {
 	request=$(driftgate log job --verdict deny --json | jq -s 'map(.request) | max')
 	verb_once "approve job $request" "" approve
 	verb_once "deny job $((request - 1))" "" deny
+	verb_once "undo job steps --before $((1 + $(much 2000)))" "^[01] restored" "undo PATH --before, live"
 	verb_once "freeze job" "" freeze
 	verb_once "thaw job" "" thaw
 	verb "baseline set job ../task.yaml" "" "baseline set"
@@ -112,7 +115,9 @@ record_verbs() {
 	verb "learn job" "$FAST_HOST" "learn RUN"
 	verb "label job safe" "" label
 	verb_once "diff job" '^\+more' diff
+	verb "diff job --steps" steps "diff --steps"
 	verb_once "undo job" restored undo
+	verb_once "undo job --redo" restored "undo --redo"
 }
 
 fleet_verbs() {

@@ -197,14 +197,20 @@ class Model:
             run.end()
         self.users_lines &= lines(tree())
 
-    def check_reach(self):
-        """Goes to the beginning of each step, until every content has been seen."""
-        missing = self.kept - contents(tree())
+    def visit_steps(self, missing):
         for run in self.runs:
             for step in reversed(run.steps()):
                 if missing:
                     self.undo(run, "--force", "--before", str(step["step"]))
                     missing -= contents(tree())
+
+    def check_reach(self):
+        """Goes to the beginning of each step, until every content has been seen."""
+        missing = self.kept - contents(tree())
+        self.visit_steps(missing)
+        # Not even --force removes a folder with the user's files in it, so the user has to.
+        shell("rm -rf ./*")
+        self.visit_steps(missing)
         assert not missing, f"out of reach: {missing}"
 
 
