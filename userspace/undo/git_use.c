@@ -1,6 +1,7 @@
 #include "undo/git_use.h"
 
 #include <fts.h>
+#include <limits.h>
 
 #include "undo/compare.h"
 #include "undo/repository.h"
@@ -45,6 +46,19 @@ static void note_use(struct git_use *use, const char *name)
 	use->objects |= name_matches(name, "objects/*");
 }
 
+/* A symbolic reference names no object, only a reference that is looked at too. */
+static bool may_name_objects(const char *path, const char *name)
+{
+	cleanup_free char *text = NULL;
+
+	if (!repository_name_is_reference(name))
+		return repository_name_has_ids(name);
+
+	cleanup_present struct present file = present_at(text_copy(path));
+	return !S_ISREG(file.facts.mode) || file_load(file.fd, PATH_MAX, &text) < 0 ||
+	       !text_starts_with(text, "ref: ");
+}
+
 static void inspect(const struct window *window, const char *folder, const char *path,
 		    struct git_use *use)
 {
@@ -68,7 +82,7 @@ static void inspect(const struct window *window, const char *folder, const char 
 	} else {
 		/* Another run's undo puts a file back with its old time, and that may name any
 		 * object. */
-		use->files |= has_changed && !node_is_known(node) && repository_name_has_ids(name);
+		use->files |= has_changed && !node_is_known(node) && may_name_objects(path, name);
 	}
 }
 

@@ -358,10 +358,12 @@ static void copy_ahead(struct restore *restore)
 	file_status(store->copies.folder, "", &folder);
 	list_for_each(item, &restore->changes->list) {
 		const struct change *change = *item;
+		if (!is_due(change))
+			continue;
+
 		bool goes = change->kind == CHANGE_CREATED ||
 			    (change->needs_copy && change->kind != CHANGE_DELETED);
-
-		if (!is_due(change) || !goes || !S_ISREG(change->seen.mode) ||
+		if (!goes || !S_ISREG(change->seen.mode) ||
 		    (change->mount == folder.stx_mnt_id && change->seen.links == 1 &&
 		     !change->is_open))
 			continue;
