@@ -117,6 +117,19 @@ sums() {
 	done
 }
 
+# Above, the synchronous open would bring the copies to the disk even if fsync did not.
+@test "so it can when fsync is the last call before the power cut" {
+	own_disk mkfs.ext4 64M
+	outside 'echo older >small; sync -f .'
+	start_agent
+	agent 'echo run >small; sync small'
+	cut_power
+	[[ $(bare cat small) == run ]]
+
+	driftgate undo last
+	[[ $(bare cat small) == older ]]
+}
+
 @test "a deleted file that another program still writes to comes back as it was" {
 	user_file log older
 	head -c 1M /dev/urandom | bare tee large >/dev/null
