@@ -1,6 +1,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <locale.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -160,4 +161,11 @@ char *path_rebase(const char *path, const char *from, const char *to)
 char *path_expand(const char *home, const char *path)
 {
 	return text_starts_with(path, "~/") ? text_format("%s%s", home, path + 1) : text_copy(path);
+}
+
+bool name_matches_any(const char *name, const char *const patterns[])
+{
+	while (*patterns && fnmatch(*patterns, name, 0))
+		patterns++;
+	return *patterns;
 }

@@ -41,3 +41,7 @@ char *path_rebase(const char *path, const char *from, const char *to);
 char *path_expand(const char *home, const char *path);
 
 void strings_free(strings_t *strings);
+
+/* Whether the name fits one of these patterns, in which a star takes slashes too. */
+#define name_matches(name, ...) name_matches_any(name, (const char *const[]){ __VA_ARGS__, NULL })
+bool name_matches_any(const char *name, const char *const patterns[]);

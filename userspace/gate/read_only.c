@@ -1,19 +1,13 @@
 #include "gate/read_only.h"
 
-#include <fnmatch.h>
-
 #include "base/log.h"
+#include "base/text.h"
 
 /* Programs try these unasked, and do well without. */
-static const char *const idle_tries[] = { "*/__pycache__", "*/__pycache__/*", "*/.*history*",
-					  "*/.lesshst*", "*/.viminf*" };
-
 static bool is_idle_try(const char *path)
 {
-	array_for_each(pattern, idle_tries)
-		if (!fnmatch(*pattern, path, 0))
-			return true;
-	return false;
+	return name_matches(path, "*/__pycache__", "*/__pycache__/*", "*/.*history*", "*/.lesshst*",
+			    "*/.viminf*");
 }
 
 /* 0 if `path` below `root` is the file and may be written, else a negative errno. */

@@ -1,6 +1,5 @@
 #include "undo/repository.h"
 
-#include <fnmatch.h>
 #include <limits.h>
 
 #include "undo/git_index.h"
@@ -12,13 +11,6 @@
 #define HELD_CHANGED "git was used in it from outside the run"
 #define HELD_PARTLY "a part of its state cannot be undone"
 #define HELD_PRUNED "objects of its earlier state have been pruned since"
-
-bool name_matches_any(const char *name, const char *const patterns[])
-{
-	while (*patterns && fnmatch(*patterns, name, 0))
-		patterns++;
-	return *patterns;
-}
 
 const char *repository_name_of(const struct change *change)
 {

@@ -32,7 +32,3 @@ bool repository_name_is_reference(const char *name);
 bool repository_name_is_index(const char *name);
 /* Whether it is one of those two, or the log of a reference. */
 bool repository_name_has_ids(const char *name);
-
-/* Whether the name fits one of these patterns, in which a star takes slashes too. */
-#define name_matches(name, ...) name_matches_any(name, (const char *const[]){ __VA_ARGS__, NULL })
-bool name_matches_any(const char *name, const char *const patterns[]);
